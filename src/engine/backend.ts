@@ -1,0 +1,123 @@
+import type { Matrix } from '../data/matrix.ts';
+
+/**
+ * One regression in a batch: a response and a view of the design. The view has its own column
+ * means and scales. Replicates that share an array, by identity, share its upload too.
+ * A *position* is an index into the view's columns.
+ */
+export interface Replicate {
+  y: Float64Array;
+  /** One for each row, summing to 1. A fold or split has zeros. Equal if absent. */
+  weights?: Float64Array;
+  /** The design's columns in this view. All of them if absent. */
+  columns?: Uint32Array;
+  /** One for each position; 0 leaves a variable unpenalised. All 1 if absent. */
+  penaltyFactors?: Float64Array;
+}
+
+/** How a view's columns are centred and scaled, with glmnet's meaning. */
+export interface Scaling {
+  intercept: boolean;
+  standardize: boolean;
+}
+
+/** `count` log-spaced values of λ, from the largest useful one down to `minRatio` times that. */
+export interface Grid {
+  count: number;
+  minRatio: number;
+}
+
+export interface Batch<Member extends Replicate> extends Scaling {
+  replicates: Member[];
+  grid: Grid;
+  /** The largest relative optimality violation allowed. */
+  tolerance: number;
+}
+
+export interface PathReplicate extends Replicate {
+  alpha: number;
+  /** Decreasing values that replace the batch's grid. They are never cut short by the fit's quality. */
+  lambdas?: Float64Array;
+  /** Stop after this many values of λ. */
+  maxSteps?: number;
+  /** Stop after the first model with at least this many variables. */
+  maxSize?: number;
+  /** The positions of the truly active variables, for the `counts` summary. */
+  truth?: Uint32Array;
+}
+
+/** One fitted model, on the data's own scale. */
+export interface Fit {
+  lambda: number;
+  intercept: number;
+  /** The positions of the nonzero coefficients, ascending. */
+  indices: number[];
+  values: number[];
+  devianceRatio: number;
+  /** The largest optimality violation over all variables, relative to max(λα, 0.01·g₀). */
+  kkt: number;
+}
+
+/** What can be brought back from a path. Each array has one entry for each λ solved. */
+export interface Summaries {
+  /** Always finished in f64. */
+  coefficients: { fits: Fit[] };
+  /** Model sizes, and how many of each model's variables are in `truth`. */
+  counts: { sizes: ArrayLike<number>; hits: ArrayLike<number> };
+}
+
+export type Summary = keyof Summaries;
+
+export type Path<S extends Summary> = Summaries[S] & {
+  /** The largest violation along the path. */
+  kkt: number;
+};
+
+export interface PathBatch<S extends Summary = Summary> extends Batch<PathReplicate> {
+  summary: S;
+}
+
+/** Ridge in closed form needs every penalty to be positive. A path with α = 0 covers the other cases. */
+export interface RidgeReplicate extends Replicate {
+  /** As for paths. `minimal` is one fit, penalised by the smallest nonzero eigenvalue of XᵀX/n. */
+  lambdas?: Float64Array | 'minimal';
+}
+
+export interface RankBatch {
+  replicates: Omit<Replicate, 'penaltyFactors'>[];
+  /** The correlation with y, or the standardised ridge coefficient at the `minimal` penalty. */
+  score: 'correlation' | 'ridge';
+  keep: number;
+}
+
+/** The positions with the largest absolute scores, best first; ties go to the lower position. */
+export interface Ranking {
+  positions: ArrayLike<number>;
+  /** Signed, for y scaled to variance 1, in the backend's own precision. */
+  scores: ArrayLike<number>;
+}
+
+/** What a batch's replicates have in common. */
+export type Settings<Whole> = Omit<Whole, 'replicates'>;
+
+/** What a backend needs to know about the call it is working for. */
+export interface Control {
+  signal?: AbortSignal;
+  threads: number;
+  /** The call is long, so even its small batches should stay off the calling thread. */
+  background: boolean;
+  /** Told how many more replicates have finished. */
+  advance(replicates: number): void;
+  /** Told how many replicates the GPU has left to the CPU, and why. */
+  handOver(replicates: number, reason: string): void;
+}
+
+export type BackendName = 'cpu' | 'gpu';
+
+/** The operations that procedures are built from. Results come in the order of the replicates. */
+export interface Backend {
+  readonly name: BackendName;
+  solvePaths<S extends Summary>(matrix: Matrix, batch: PathBatch<S>, control: Control): Promise<Path<S>[]>;
+  solveRidge(matrix: Matrix, batch: Batch<RidgeReplicate>, control: Control): Promise<Path<'coefficients'>[]>;
+  rank(matrix: Matrix, batch: RankBatch, control: Control): Promise<Ranking[]>;
+}

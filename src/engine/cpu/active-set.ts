@@ -1,0 +1,119 @@
+import { heap } from '../../linalg/heap.ts';
+import { stepWithoutFactor } from './projected-newton.ts';
+import { SupportFactor } from './support-factor.ts';
+import type { Member, Penalty, WorkingSet } from './working-set.ts';
+
+/** Rounds in a row in which only rounding can be left to fix. */
+const MOST_IDLE_ROUNDS = 6;
+
+/**
+ * Solves the elastic net on a working set by an active-set method (after Osborne, Presnell and
+ * Turlach 2000). With the support and its signs held, the objective is quadratic, so one Newton
+ * step solves it. Variables leave when that step takes them to zero, and enter when they violate
+ * optimality.
+ */
+export class ActiveSetSolver {
+  /** Dropped once an elastic net holds so many more variables than rows that a factor is a burden. */
+  private factor: SupportFactor | null;
+  private lastL1 = Number.NaN;
+  private earlierL1 = Number.NaN;
+  support: Member[];
+
+  constructor(
+    private readonly set: WorkingSet,
+    hasRidge: boolean,
+  ) {
+    this.factor = new SupportFactor(set, hasRidge);
+    this.support = this.factor.support;
+  }
+
+  /** Solves from the present coefficients. Leaves the residual and all gradients up to date. */
+  solve(penalty: Penalty): void {
+    const { set } = this;
+    this.factor?.retune(penalty.l2);
+    const predicting = penalty.l1 < this.lastL1;
+    let entering = predicting ? this.likelyToEnter(penalty) : this.violators(penalty);
+    if (penalty.l1 !== this.lastL1) [this.earlierL1, this.lastL1] = [this.lastL1, penalty.l1];
+
+    const mostRounds = 100 + 20 * set.members.length;
+    for (let round = 0, idle = 0; round < mostRounds && idle < MOST_IDLE_ROUNDS; round++) {
+      const guessing = predicting && round === 0;
+      if (!guessing && entering.length === 0 && this.supportIsOptimal(penalty)) return;
+      if (penalty.l2 > 0 && this.support.length > 2 * set.view.length + 100) this.factor = null;
+      if (this.factor) {
+        this.enter(this.factor, entering, guessing);
+        this.descend(this.factor, penalty);
+        idle = entering.some((member) => member.sign !== 0) ? 0 : idle + 1;
+      } else this.support = stepWithoutFactor(set, this.support, entering, penalty);
+      set.subtract(this.support, set.residual);
+      set.updateGradients(set.members);
+      entering = this.violators(penalty);
+    }
+  }
+
+  private supportIsOptimal(penalty: Penalty): boolean {
+    for (const member of this.support) if (Math.abs(member.slope(penalty)) > member.allowance(penalty)) return false;
+    return true;
+  }
+
+  /** The members at zero that violate optimality, worst first. */
+  private violators(penalty: Penalty): Member[] {
+    const found: Member[] = [];
+    for (const member of this.set.members) {
+      if (member.sign !== 0 || Math.abs(member.gradient) <= penalty.l1 * member.l1Weight) continue;
+      if (member.violation(penalty) > member.allowance(penalty)) found.push(member);
+    }
+    if (found.length < 2) return found;
+    return found.sort((a, b) => b.violation(penalty) - a.violation(penalty) || a.position - b.position);
+  }
+
+  /** Gradients are piecewise linear in λ, so the last two tell which variables a new λ will bring in. */
+  private likelyToEnter({ l1 }: Penalty): Member[] {
+    const ahead = (l1 - this.lastL1) / (this.lastL1 - this.earlierL1);
+    const found: Member[] = [];
+    for (const member of this.set.members) {
+      const predicted = member.gradient + ahead * (member.gradient - member.earlierGradient);
+      member.earlierGradient = member.gradient;
+      if (member.sign === 0 && predicted * Math.sign(member.gradient) > l1 * member.l1Weight) found.push(member);
+    }
+    return found;
+  }
+
+  private enter(factor: SupportFactor, entering: Member[], guessing: boolean): void {
+    // Many correlated variables entering at once would mostly leave again.
+    const count = Math.min(entering.length, 8 + (factor.support.length >> 2));
+    for (let k = 0; k < count; k++) {
+      const outcome = factor.append(entering[k], k === 0 && !guessing);
+      if (outcome !== 'refused') entering[k].sign = entering[k].gradient < 0 ? -1 : 1;
+      if (outcome === 'spanned') return;
+    }
+  }
+
+  /** Takes Newton steps, each cut short where a variable reaches zero and leaves, until one is whole. */
+  private descend(factor: SupportFactor, penalty: Penalty): void {
+    const { support } = factor;
+    const slopes = support.map((member) => member.slope(penalty));
+    while (support.length > 0) {
+      factor.newtonStep(slopes, penalty);
+      const { f64 } = heap;
+      const step = this.set.values;
+      let length = 1;
+      let leaving = -1;
+      for (let k = 0; k < support.length && penalty.l1 > 0; k++) {
+        const { sign, beta, l1Weight } = support[k];
+        if (sign * (beta + length * f64[step + k]) < 0 && l1Weight > 0) {
+          length = -beta / f64[step + k];
+          leaving = k;
+        }
+      }
+      for (let k = 0; k < support.length; k++) {
+        support[k].beta += length * f64[step + k];
+        slopes[k] *= 1 - length;
+      }
+      if (leaving < 0) return;
+      support[leaving].beta = support[leaving].sign = 0;
+      factor.remove(leaving);
+      slopes.splice(leaving, 1);
+    }
+  }
+}

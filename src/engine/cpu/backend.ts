@@ -1,0 +1,49 @@
+import type { Matrix } from '../../data/matrix.ts';
+import type { Backend, Control, Path, PathBatch, PathReplicate, Replicate, Summary } from '../backend.ts';
+import { pathSeconds, rankSeconds, ridgeSeconds } from '../cost.ts';
+import { widthOf } from '../problem.ts';
+import { runTask, type Task } from '../threads/pool.ts';
+import { solvePath } from './path.ts';
+import { rankReplicate } from './rank.ts';
+import { solveRidge } from './ridge.ts';
+import { mapOnHeap } from './tiles.ts';
+
+/** A task that solves each replicate of a batch by itself. */
+function batchTask<Settings, Member extends Replicate, Result>(
+  name: string,
+  solve: (matrix: Matrix, settings: Settings, replicate: Member) => Result,
+): Task<Settings, Member, Result> {
+  return {
+    name,
+    run: (matrix, settings, replicates) => mapOnHeap(matrix, replicates, (each) => solve(matrix, settings, each)),
+  };
+}
+
+export const cpuTasks = {
+  paths: batchTask('paths', solvePath<Summary>),
+  ridge: batchTask('ridge', solveRidge),
+  rank: batchTask('rank', rankReplicate),
+};
+
+export const cpuBackend: Backend = {
+  name: 'cpu',
+
+  solvePaths<S extends Summary>(matrix: Matrix, { replicates, ...settings }: PathBatch<S>, control: Control) {
+    const seconds = (replicate: Replicate) => pathSeconds(matrix.n, widthOf(matrix, replicate));
+    const task = cpuTasks.paths as Task<typeof settings, PathReplicate, unknown>;
+    return runTask(task, matrix, settings, replicates, seconds, control) as Promise<Path<S>[]>;
+  },
+
+  solveRidge(matrix, { replicates, ...settings }, control) {
+    const seconds = ({ lambdas, ...replicate }: (typeof replicates)[number]) => {
+      const fits = lambdas === 'minimal' ? 1 : (lambdas?.length ?? settings.grid.count);
+      return ridgeSeconds(matrix.n, widthOf(matrix, replicate), fits);
+    };
+    return runTask(cpuTasks.ridge, matrix, settings, replicates, seconds, control);
+  },
+
+  rank(matrix, { replicates, ...settings }, control) {
+    const seconds = (replicate: Replicate) => rankSeconds(matrix.n, widthOf(matrix, replicate), settings.score);
+    return runTask(cpuTasks.rank, matrix, settings, replicates, seconds, control);
+  },
+};

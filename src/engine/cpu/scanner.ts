@@ -1,0 +1,139 @@
+import { SKETCH_NORM, toInt16 } from '../../data/matrix.ts';
+import { heap } from '../../linalg/heap.ts';
+import { kernels } from '../../linalg/kernels.ts';
+import { largestByMagnitude } from '../../linalg/top-k.ts';
+import { tilesOf } from './tiles.ts';
+import type { View } from './view.ts';
+
+/** Marks a variable that is in the working set or may never enter. No update lifts it to a threshold. */
+const CLOSED = Number.NEGATIVE_INFINITY;
+
+/**
+ * Finds the variables outside the working set that may violate optimality, without a pass in f64.
+ *
+ * It keeps a proven ceiling on each variable's pull, |gradient|/aⱼ. When the residual moves, the
+ * ceilings rise by as much as Cauchy–Schwarz allows. Those that reach the threshold are measured
+ * again in 16 bits, with the rounding error added. The caller checks the survivors exactly.
+ */
+export class Scanner {
+  // On the heap, with one value for each position.
+  private readonly ceilings: number;
+  /** 1/aⱼ */
+  private readonly leverages: number;
+  /** 1/(aⱼ·normⱼ), which turns a product with the matrix's own column into a pull. */
+  private readonly gains: number;
+  private readonly centres: number;
+  private readonly positions: number;
+  private readonly products: number;
+
+  private readonly lastResidual: number;
+  private readonly sketch: number;
+  /** The unpenalised variables. They belong in the working set from the start. */
+  readonly unpenalised: number[] = [];
+  largestLeverage = 0;
+
+  constructor(
+    private readonly view: View,
+    excluded: number[],
+  ) {
+    const { width, matrix } = view;
+    this.ceilings = heap.allocate(width);
+    this.leverages = heap.allocate(width);
+    this.gains = heap.allocate(width);
+    this.centres = heap.allocate(width);
+    this.positions = heap.allocateList(width);
+    this.products = heap.allocateList(width);
+    this.lastResidual = heap.allocate(view.length);
+    this.sketch = heap.allocate(matrix.stride / 4);
+    const { f64 } = heap;
+    for (const position of excluded) this.close(position);
+    for (let j = 0; j < width; j++) {
+      const norm = view.norm(j);
+      const factor = view.penaltyFactor(j);
+      if (norm > 0 && factor === 0 && this.isOpen(j)) this.unpenalised.push(j);
+      if (norm === 0 || factor === 0) this.close(j);
+      else {
+        const leverage = view.spread(j) / factor;
+        f64[this.leverages + j] = leverage;
+        f64[this.gains + j] = leverage / norm;
+        f64[this.centres + j] = view.centre(j);
+        if (leverage > this.largestLeverage) this.largestLeverage = leverage;
+      }
+    }
+  }
+
+  isOpen(position: number): boolean {
+    return heap.f64[this.ceilings + position] !== CLOSED;
+  }
+
+  close(position: number): void {
+    heap.f64[this.ceilings + position] = CLOSED;
+  }
+
+  /** Takes back a variable from the working set. The next scan measures it. */
+  reopen(position: number): void {
+    heap.f64[this.ceilings + position] = Number.MAX_VALUE;
+  }
+
+  /**
+   * Up to `quota` variables whose pull may exceed `threshold`, and a ceiling on the pull of all others.
+   * The strongest are preferred. The result is in ascending order.
+   */
+  scan(residual: number, threshold: number, quota: number): { found: number[]; rest: number } {
+    const count = this.measure(residual, this.raiseCeilings(residual, threshold), threshold);
+    const { i32, f64 } = heap;
+    const found: number[] = [];
+    for (let c = 0; c < count; c++) found.push(i32[2 * this.positions + c]);
+    if (count <= quota) return { found, rest: threshold };
+    const pulls = found.map((position) => f64[this.ceilings + position]);
+    const strongest = largestByMagnitude(pulls, quota + 1);
+    const rest = pulls[strongest.pop() as number];
+    return { found: strongest.map((k) => found[k]).sort((a, b) => a - b), rest };
+  }
+
+  /** Allows for the residual's movement, and lists the variables that now need measuring. */
+  private raiseCeilings(residual: number, threshold: number): number {
+    const { lastResidual } = this;
+    const { length, width } = this.view;
+    const { f64 } = heap;
+    // Along a path the residual mostly shrinks, which lowers every gradient in proportion.
+    const overlap = heap.dot(residual, lastResidual, length) / heap.dot(lastResidual, lastResidual, length);
+    const shrink = overlap > 1e-3 ? Math.min(overlap, 1) : 1e-3;
+    let squares = 0;
+    for (let i = 0; i < length; i++) {
+      const moved = f64[residual + i] - shrink * f64[lastResidual + i];
+      squares += moved * moved;
+      f64[lastResidual + i] = f64[residual + i];
+    }
+    const drift = Math.sqrt(squares);
+    return kernels.raiseBounds(this.ceilings, this.leverages, width, shrink, drift, threshold, this.positions);
+  }
+
+  /** Renews the ceilings of the listed variables, and cuts the list down to those still above `threshold`. */
+  private measure(residual: number, count: number, threshold: number): number {
+    const { positions, products, sketch } = this;
+    const { matrix, rows, rootWeights, replicate } = this.view;
+    const { f64, i16 } = heap;
+    let sum = 0;
+    let squares = 0;
+    for (let i = 0; i < rows.length; i++) {
+      const weighted = rootWeights[i] * f64[residual + i];
+      sum += weighted;
+      squares += weighted * weighted;
+    }
+    const norm = Math.sqrt(squares);
+    const toSketch = norm > 0 ? SKETCH_NORM / norm : 0;
+    for (let i = 0; i < rows.length; i++) {
+      i16[4 * sketch + rows[i]] = toInt16(rootWeights[i] * f64[residual + i] * toSketch);
+    }
+    tilesOf(matrix).sketch.visitListed(positions, count, replicate.columns, (list, first, size) => {
+      kernels.sketchDots(list, size, sketch, matrix.stride, products + (first >> 1));
+    });
+
+    const unit = (norm * Math.sqrt(matrix.n)) / SKETCH_NORM ** 2;
+    // Rounding moves each of the two vectors by at most √n/2.
+    const error = unit * (SKETCH_NORM * Math.sqrt(matrix.n) + matrix.n / 4);
+    const { ceilings, gains, centres } = this;
+    return kernels.resetBounds(ceilings, gains, centres, positions, products, count, unit, sum, error, threshold);
+  }
+}

@@ -1,0 +1,166 @@
+import { blockOf, type Matrix, offsetInBlock, roundUp } from '../../data/matrix.ts';
+import { heap } from '../../linalg/heap.ts';
+import { kernels } from '../../linalg/kernels.ts';
+import type { Fit, Replicate, Scaling } from '../backend.ts';
+import { isPlain, type ScaledResponse, scaleResponse, widthOf } from '../problem.ts';
+import { tilesOf } from './tiles.ts';
+
+/** A column whose spread within the view is this small beside its mean there is constant. */
+const CONSTANT_SPREAD = 1e-13;
+
+/**
+ * A replicate's columns and response in the form that `problem.ts` describes. Vectors on the heap
+ * hold only the rows with positive weight, and are padded with zeros to `length`.
+ */
+export class View {
+  readonly width: number;
+  readonly rows: number[] = [];
+  readonly rootWeights: number[] = [];
+  readonly length: number;
+  readonly response: ScaledResponse;
+  /** The scaled response, on the heap. */
+  readonly target: number;
+  /** Mean and variance of each of the matrix's columns under the view's weights, side by side. */
+  private readonly moments: Float64Array | null;
+  readonly plain: boolean;
+
+  constructor(
+    readonly matrix: Matrix,
+    readonly replicate: Replicate,
+    readonly scaling: Scaling,
+  ) {
+    const { weights } = replicate;
+    this.width = widthOf(matrix, replicate);
+    this.plain = isPlain(replicate, scaling);
+    for (let i = 0; i < matrix.n; i++) {
+      if (weights?.[i] === 0) continue;
+      this.rows.push(i);
+      this.rootWeights.push(Math.sqrt(weights ? weights[i] : 1 / matrix.n));
+    }
+    this.length = roundUp(this.rows.length, 4);
+    this.response = scaleResponse(replicate, scaling.intercept);
+    this.target = heap.allocate(this.length);
+    for (let i = 0; i < this.rows.length; i++) heap.f64[this.target + i] = this.response.values[this.rows[i]];
+    this.moments = weights ? this.weightedMoments(weights) : null;
+  }
+
+  columnAt(position: number): number {
+    const { columns } = this.replicate;
+    return columns ? columns[position] : position;
+  }
+
+  /** What is subtracted from the matrix's column. Without an intercept, that undoes its centring. */
+  centre(position: number): number {
+    if (this.scaling.intercept) return this.moments ? this.moments[2 * position] : 0;
+    const column = this.columnAt(position);
+    return -this.matrix.means[column] / (this.matrix.scales[column] || 1);
+  }
+
+  /** What the centred column is divided by; 0 if it is constant in this view. */
+  norm(position: number): number {
+    const deviation = this.deviation(position);
+    if (this.scaling.intercept || deviation === 0) return deviation;
+    return Math.hypot(deviation, (this.moments?.[2 * position] ?? 0) - this.centre(position));
+  }
+
+  spread(position: number): number {
+    if (!this.scaling.standardize) return this.norm(position) * this.matrix.scales[this.columnAt(position)];
+    return this.scaling.intercept ? 1 : this.norm(position) / this.deviation(position);
+  }
+
+  penaltyFactor(position: number): number {
+    return this.replicate.penaltyFactors?.[position] ?? 1;
+  }
+
+  /** Writes `factor` times a column, which must not be constant, to the heap. */
+  load(position: number, out: number, factor = 1): void {
+    const { matrix, rows, rootWeights } = this;
+    const { f64 } = heap;
+    const column = this.columnAt(position);
+    const block = matrix.blocks[blockOf(matrix, column)];
+    const offset = offsetInBlock(matrix, column);
+    const centre = this.centre(position);
+    const scale = factor / this.norm(position);
+    for (let i = 0; i < rows.length; i++) f64[out + i] = (block[offset + rows[i]] - centre) * scale * rootWeights[i];
+    for (let i = rows.length; i < this.length; i++) f64[out + i] = 0;
+  }
+
+  /** The product of every column with a vector on the heap. Constant columns give 0. */
+  products(vector: number): Float64Array {
+    const { matrix, rows, rootWeights, width } = this;
+    const products = new Float64Array(width);
+    heap.scoped(() => {
+      const weighted = heap.allocate(matrix.stride);
+      const out = heap.reserve(width);
+      const { f64 } = heap;
+      let sum = 0;
+      for (let i = 0; i < rows.length; i++) {
+        f64[weighted + rows[i]] = rootWeights[i] * f64[vector + i];
+        sum += f64[weighted + rows[i]];
+      }
+      tilesOf(matrix).exact.visit(this.replicate.columns, (list, first, count) => {
+        kernels.dots(list, count, weighted, matrix.stride, out + first);
+      });
+      products.set(f64.subarray(out, out + width));
+      for (let j = 0; j < width && !this.plain; j++) {
+        const norm = this.norm(j);
+        products[j] = norm && (products[j] - this.centre(j) * sum) / norm;
+      }
+    });
+    return products;
+  }
+
+  /** The response less the columns times `coefficients`, newly allocated on the heap. */
+  residualOf(coefficients: Float64Array): number {
+    const { matrix, rows, rootWeights, width } = this;
+    const residual = heap.allocate(this.length);
+    heap.scoped(() => {
+      const factors = heap.allocate(width);
+      const fitted = heap.allocate(matrix.stride);
+      const { f64 } = heap;
+      let offset = 0;
+      for (let j = 0; j < width; j++) {
+        f64[factors + j] = coefficients[j] && coefficients[j] / this.norm(j);
+        offset += f64[factors + j] * this.centre(j);
+      }
+      tilesOf(matrix).exact.visit(this.replicate.columns, (list, first, count) => {
+        kernels.combine(list, count, factors + first, matrix.stride, fitted);
+      });
+      for (let i = 0; i < rows.length; i++) {
+        f64[residual + i] = f64[this.target + i] - rootWeights[i] * (f64[fitted + rows[i]] - offset);
+      }
+    });
+    return residual;
+  }
+
+  /** Turns coefficients of the scaled problem into those of the data, with their intercept. */
+  unscale(indices: number[], scaled: number[]): Pick<Fit, 'indices' | 'values' | 'intercept'> {
+    const { means, scales } = this.matrix;
+    let intercept = this.response.mean;
+    const values = indices.map((position, k) => {
+      const column = this.columnAt(position);
+      const value = (scaled[k] * this.response.scale) / (this.norm(position) * scales[column]);
+      if (this.scaling.intercept) intercept -= value * (means[column] + scales[column] * this.centre(position));
+      return value;
+    });
+    return { indices, values, intercept };
+  }
+
+  private deviation(position: number): number {
+    if (!this.moments) return this.matrix.scales[this.columnAt(position)] === 0 ? 0 : 1;
+    const deviation = Math.sqrt(this.moments[2 * position + 1]);
+    return deviation > CONSTANT_SPREAD * Math.abs(this.moments[2 * position]) ? deviation : 0;
+  }
+
+  private weightedMoments(weights: Float64Array): Float64Array {
+    const { matrix, width } = this;
+    return heap.scoped(() => {
+      const padded = heap.copyOf(weights, matrix.stride);
+      const out = heap.reserve(2 * width);
+      tilesOf(matrix).exact.visit(this.replicate.columns, (list, first, count) => {
+        kernels.moments(list, count, padded, matrix.stride, out + 2 * first);
+      });
+      return heap.f64.slice(out, out + 2 * width);
+    });
+  }
+}

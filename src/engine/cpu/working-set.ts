@@ -1,0 +1,135 @@
+import { heap } from '../../linalg/heap.ts';
+import { kernels } from '../../linalg/kernels.ts';
+import type { View } from './view.ts';
+
+/** The penalty at one λ, in the terms of `problem.ts`, and how closely to solve for it. */
+export interface Penalty {
+  l1: number;
+  l2: number;
+  /** What violations are measured against. */
+  scale: number;
+  /** The relative violation to get below. */
+  goal: number;
+}
+
+/** A variable of the working set. */
+export class Member {
+  beta = 0;
+  /** The column's product with the residual. */
+  gradient = 0;
+  /** The gradient at the λ before last, if it was a member then. */
+  earlierGradient = Number.NaN;
+  /** The sign that `beta` is held to, or 0 outside the support. */
+  sign = 0;
+
+  constructor(
+    readonly position: number,
+    /** Where the scaled column is on the heap. */
+    readonly column: number,
+    readonly l1Weight: number,
+    readonly l2Weight: number,
+    readonly spread: number,
+  ) {}
+
+  /** The objective's downhill slope along this variable, with its sign held. */
+  slope({ l1, l2 }: Penalty): number {
+    return this.gradient - l2 * this.l2Weight * this.beta - l1 * this.l1Weight * this.sign;
+  }
+
+  violation(penalty: Penalty): number {
+    if (this.sign !== 0) return Math.abs(this.slope(penalty));
+    return Math.max(0, Math.abs(this.gradient) - penalty.l1 * this.l1Weight);
+  }
+
+  /** The violation that meets the goal. The cap keeps a column of tiny scale from being ignored. */
+  allowance({ scale, goal }: Penalty): number {
+    return goal * Math.min(scale / this.spread, 1);
+  }
+}
+
+/** The few variables that a solver looks at, with their columns on the heap, and the residual. */
+export class WorkingSet {
+  members: Member[] = [];
+  readonly residual: number;
+  /** Scratch with room for one value, or one list entry, for each member. */
+  values = 0;
+  private list = 0;
+  private room = 0;
+  private readonly freeColumns: number[] = [];
+
+  constructor(readonly view: View) {
+    this.residual = heap.allocate(view.length);
+    this.subtract([], this.residual);
+  }
+
+  /** Adds variables at zero, with their exact gradients. */
+  admit(positions: number[]): Member[] {
+    const { view } = this;
+    const fresh = positions.map((position) => {
+      const column = this.freeColumns.pop() ?? heap.reserve(view.length);
+      view.load(position, column);
+      const spread = view.spread(position);
+      const l1Weight = view.penaltyFactor(position) / spread;
+      return new Member(position, column, l1Weight, l1Weight / spread, spread);
+    });
+    for (const member of fresh) this.members.push(member);
+    if (this.members.length > this.room) {
+      this.room = 2 * this.members.length + 64;
+      this.values = heap.reserve(this.room);
+      this.list = heap.allocateList(this.room);
+    }
+    this.updateGradients(fresh);
+    return fresh;
+  }
+
+  /** Removes the members at zero whose pull is below `threshold`, and returns them. */
+  evict(threshold: number): Member[] {
+    const { members } = this;
+    const evicted: Member[] = [];
+    let kept = 0;
+    for (const member of members) {
+      if (member.sign !== 0 || Math.abs(member.gradient) >= threshold * member.l1Weight) members[kept++] = member;
+      else {
+        evicted.push(member);
+        this.freeColumns.push(member.column);
+      }
+    }
+    members.length = kept;
+    return evicted;
+  }
+
+  /** values[k] ← members[k]'s column · vector */
+  multiplyTransposed(members: Member[], vector: number): void {
+    kernels.dots(this.listOf(members), members.length, vector, this.view.length, this.values);
+  }
+
+  /** out += Σ values[k] · members[k]'s column */
+  multiply(members: Member[], out: number): void {
+    kernels.combine(this.listOf(members), members.length, this.values, this.view.length, out);
+  }
+
+  /** out ← response − Σ beta · column */
+  subtract(support: Member[], out: number): void {
+    const { f64 } = heap;
+    const { target, length } = this.view;
+    f64.copyWithin(out, target, target + length);
+    for (let k = 0; k < support.length; k++) f64[this.values + k] = -support[k].beta;
+    this.multiply(support, out);
+  }
+
+  updateGradients(members: Member[]): void {
+    this.multiplyTransposed(members, this.residual);
+    const { f64 } = heap;
+    for (let k = 0; k < members.length; k++) members[k].gradient = f64[this.values + k];
+  }
+
+  residualSquares(): number {
+    return heap.dot(this.residual, this.residual, this.view.length);
+  }
+
+  private listOf(members: Member[]): number {
+    const { i32 } = heap;
+    for (let k = 0; k < members.length; k++) i32[2 * this.list + k] = members[k].column;
+    return this.list;
+  }
+}

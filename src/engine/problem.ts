@@ -1,0 +1,132 @@
+/**
+ * The problem that both backends solve, and the rules they share.
+ *
+ * A view's columns z and response r are multiplied by the square roots of the weights, centred,
+ * and scaled to norm 1. With s the response's scale, glmnet's objective is then s² times
+ *
+ *   ½‖r − Zb‖² + Σ (l1·aⱼ·|bⱼ| + ½·l2·cⱼ·bⱼ²),   l1 = αλ/s,   l2 = (1 − α)λ/s,
+ *
+ * where aⱼ = vⱼ/spreadⱼ and cⱼ = vⱼ/spreadⱼ², v is the penalty factor, and a column's spread is
+ * its norm on the scale that is penalised: 1 when it is standardised and centred.
+ */
+import { columnOf, type Matrix, ROUNDING } from '../data/matrix.ts';
+import type { Grid, PathReplicate, Replicate, Scaling } from './backend.ts';
+
+export const DEFAULT_TOLERANCE = 1e-4;
+export const STANDARD_SCALING: Scaling = { intercept: true, standardize: true };
+
+/** Constants that the shaders receive too. */
+export const RULES = {
+  /** Violations are relative to l1, or to this share of the null model's largest gradient if that is more. */
+  KKT_FLOOR: 0.01,
+  /** Ridge has no largest useful λ, so grids are built as if α were at least this. */
+  LEAST_GRID_ALPHA: 0.001,
+  /** glmnet's early stop: after this many fits, a path ends when it explains enough or stops gaining. */
+  LEAST_STEPS: 5,
+  ENOUGH_DEVIANCE: 0.999,
+  LEAST_GAIN: 1e-5,
+  /** A wider gap in λ is crossed in steps of this ratio, since each fit starts from the last. */
+  WIDEST_STEP: 0.5,
+  /** Below this share of the largest λ, such steps no longer help. */
+  LAST_STEP: 1e-4,
+};
+
+export function defaultGrid(n: number, p: number): Grid {
+  return { count: 100, minRatio: n < p ? 0.01 : 0.0001 };
+}
+
+/** The values of λ/s to solve for, given the null model's largest gradient. */
+export function penaltyLevels(
+  { lambdas, alpha }: Pick<PathReplicate, 'lambdas' | 'alpha'>,
+  { count, minRatio }: Grid,
+  responseScale: number,
+  nullGradient: number,
+): Float64Array {
+  if (lambdas) return lambdas.map((lambda) => lambda / responseScale);
+  if (nullGradient === 0) return Float64Array.of(0);
+  const levels = new Float64Array(count);
+  const ratio = minRatio ** (1 / (count - 1));
+  levels[0] = nullGradient / Math.max(alpha, RULES.LEAST_GRID_ALPHA);
+  for (let step = 1; step < count; step++) levels[step] = levels[step - 1] * ratio;
+  return levels;
+}
+
+/** Whether a path on the default grid ends with its latest fit. */
+export function stopsEarly(steps: number, devianceRatio: number, previousRatio: number): boolean {
+  if (steps < RULES.LEAST_STEPS) return false;
+  return devianceRatio > RULES.ENOUGH_DEVIANCE || devianceRatio - previousRatio < RULES.LEAST_GAIN * devianceRatio;
+}
+
+export interface ScaledResponse {
+  mean: number;
+  /** The weighted root mean square about `mean`. It is given as 1 if that is zero. */
+  scale: number;
+  constant: boolean;
+  /** √w·(y − mean)/scale for every row: norm 1, or all zero for a constant response. */
+  values: Float64Array;
+}
+
+export function scaleResponse({ y, weights }: Replicate, intercept: boolean): ScaledResponse {
+  const n = y.length;
+  const origin = intercept ? y[weights ? weights.findIndex((weight) => weight > 0) : 0] : 0;
+  let shift = 0;
+  let size = 0;
+  for (let i = 0; i < n; i++) {
+    const weighted = (weights ? weights[i] : 1 / n) * (y[i] - origin);
+    if (intercept) shift += weighted;
+    size += Math.abs(weighted);
+  }
+  const values = new Float64Array(n);
+  if (size <= ROUNDING * Math.abs(origin)) return { mean: origin + shift, scale: 1, constant: true, values };
+  const equalRoot = Math.sqrt(1 / n);
+  let squares = 0;
+  for (let i = 0; i < n; i++) {
+    values[i] = ((weights ? Math.sqrt(weights[i]) : equalRoot) * (y[i] - origin - shift)) / size;
+    squares += values[i] * values[i];
+  }
+  const norm = Math.sqrt(squares);
+  for (let i = 0; i < n; i++) values[i] /= norm;
+  return { mean: origin + shift, scale: norm * size, constant: false, values };
+}
+
+export function widthOf(matrix: Matrix, { columns }: Replicate): number {
+  return columns?.length ?? matrix.p;
+}
+
+/** Whether the view's columns are the matrix's own, with no means or scales to work out. */
+export function isPlain({ weights }: Replicate, { intercept, standardize }: Scaling): boolean {
+  return !weights && intercept && standardize;
+}
+
+/**
+ * The positions that a lasso leaves at zero because a twin takes their weight: the twin with the
+ * lightest penalty, and then the lowest position. Without this rule the answer is not unique.
+ */
+export function shadowedTwins(matrix: Matrix, replicate: PathReplicate, scaling: Scaling): number[] {
+  const { twins, scales, means } = matrix;
+  const { alpha, columns, penaltyFactors } = replicate;
+  if (!twins || alpha < 1) return [];
+  const columnAt = (position: number) => (columns ? columns[position] : position);
+  const penalty = (position: number) =>
+    (penaltyFactors?.[position] ?? 1) / (scaling.standardize ? 1 : scales[columnAt(position)]);
+  const leaders = new Map<number | string, number>();
+  const shadowed: number[] = [];
+  for (let position = 0, width = widthOf(matrix, replicate); position < width; position++) {
+    const column = columnAt(position);
+    const set = twins.setOf[column];
+    if (set < 0) continue;
+    // Without an intercept, twins stay interchangeable only if they are proportional before centring.
+    const key = scaling.intercept ? set : `${set} ${uncentredShape(matrix, column, means[column] / scales[column])}`;
+    const leader = leaders.get(key);
+    const leads = leader === undefined || penalty(position) < penalty(leader) * (1 - 1e-12);
+    if (leads) leaders.set(key, position);
+    if (leader !== undefined) shadowed.push(leads ? leader : position);
+  }
+  return shadowed;
+}
+
+/** A twin's mean, in its own standard deviations, signed so that a column and its negative agree. */
+function uncentredShape(matrix: Matrix, column: number, mean: number): string {
+  const leading = columnOf(matrix, column).find((value) => Math.abs(value) > 0.123) as number;
+  return (mean * Math.sign(leading)).toPrecision(10);
+}

@@ -1,0 +1,134 @@
+import { platform } from '#platform';
+import { numberWhere, oneOf, v, wholeNumber } from '../data/options.ts';
+import type { Backend, BackendName, Control } from './backend.ts';
+import { cpuBackend } from './cpu/backend.ts';
+import { GpuError } from './gpu/error.ts';
+import { DEFAULT_TOLERANCE } from './problem.ts';
+import { IN_PLACE_SECONDS } from './threads/pool.ts';
+
+export const BACKEND_CHOICES = ['auto', 'gpu', 'cpu'] as const;
+
+export interface Progress {
+  /** Regressions finished. */
+  done: number;
+  total: number;
+}
+
+export interface CommonOptions {
+  /** `auto` (the default) takes a hardware GPU when the job is large enough to repay starting it. */
+  backend?: (typeof BACKEND_CHOICES)[number];
+  /** The most CPU threads to use. Default: one for each core. */
+  threads?: number;
+  /** The largest optimality violation allowed, relative to the penalty. Default: 1e-4. */
+  tolerance?: number;
+  /** Cancels the call, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface CommonResult {
+  backend: BackendName;
+  warnings: string[];
+}
+
+export const commonOptions = {
+  backend: v.optional(oneOf(BACKEND_CHOICES), 'auto'),
+  threads: v.optional(wholeNumber(1, 1024)),
+  tolerance: v.optional(
+    numberWhere('a number from 1e-12 to 0.1', (value) => value >= 1e-12 && value <= 0.1),
+    DEFAULT_TOLERANCE,
+  ),
+  signal: v.optional(v.instance(AbortSignal, 'an AbortSignal')),
+  onProgress: v.optional(v.custom<(progress: Progress) => void>((value) => typeof value === 'function', 'a function')),
+};
+
+/** The size of a call, from which its backend is chosen. */
+export interface Job {
+  replicates: number;
+  /** Its time on one CPU core. */
+  seconds: number;
+  /** The share of that time which stays on the CPU when a GPU is used, for finishing in f64. */
+  hostShare: number;
+}
+
+/** Getting a device and compiling its pipelines. */
+const GPU_START_SECONDS = 0.7;
+const GPU_CALL_SECONDS = 0.01;
+/** A mid-range GPU is taken to match this many cores, and one of its workgroups to match two. */
+const GPU_CORES = 100;
+
+let gpuStarted = false;
+
+function gpuPays({ replicates, seconds, hostShare }: Job, threads: number): boolean {
+  const onCpu = seconds / Math.min(threads, replicates);
+  const onGpu = seconds / Math.min(GPU_CORES, 2 * replicates) + hostShare * onCpu;
+  return onGpu + (gpuStarted ? GPU_CALL_SECONDS : GPU_START_SECONDS) < onCpu;
+}
+
+/** One public call's use of the engine: its backend, its progress and its warnings. */
+export class Session {
+  readonly control: Control;
+  private backend: Backend = cpuBackend;
+  private readonly warnings = new Set<string>();
+  private readonly handedOver = new Map<string, number>();
+
+  private constructor(
+    private readonly options: CommonOptions,
+    { replicates: total, seconds }: Job,
+  ) {
+    let done = 0;
+    this.control = {
+      signal: options.signal,
+      threads: options.threads ?? platform.cores(),
+      background: seconds > 3 * IN_PLACE_SECONDS,
+      advance(replicates) {
+        done = Math.min(total, done + replicates);
+        if (replicates > 0) options.onProgress?.({ done, total });
+      },
+      handOver: (replicates, reason) => this.handedOver.set(reason, replicates + (this.handedOver.get(reason) ?? 0)),
+    };
+  }
+
+  static async open(options: CommonOptions, job: Job): Promise<Session> {
+    options.signal?.throwIfAborted();
+    const session = new Session(options, job);
+    const insists = options.backend === 'gpu';
+    if (options.backend === 'cpu' || !(insists || gpuPays(job, session.control.threads))) return session;
+    try {
+      const { openGpuBackend } = await import('./gpu/backend.ts');
+      const gpu = await openGpuBackend();
+      if (insists || !gpu.software) session.backend = gpu;
+      gpuStarted = !gpu.software;
+    } catch (error) {
+      if (insists || !(error instanceof GpuError)) throw error;
+    }
+    return session;
+  }
+
+  /** Runs a backend operation. If the GPU fails under `auto`, the CPU takes over. */
+  async run<Result>(operation: (backend: Backend, control: Control) => Promise<Result>): Promise<Result> {
+    try {
+      return await operation(this.backend, this.control);
+    } catch (error) {
+      if (this.options.backend === 'gpu' || !(error instanceof GpuError)) throw error;
+      this.warn(`The work was finished on the CPU. ${error.message}`);
+      this.backend = cpuBackend;
+      return operation(cpuBackend, this.control);
+    }
+  }
+
+  warn(...warnings: string[]): void {
+    for (const warning of warnings) this.warnings.add(warning);
+  }
+
+  /** The fields that every result carries, for a result with this optimality violation and these warnings of its own. */
+  outcome(kkt: number, own: string[] = []): CommonResult {
+    const { tolerance = DEFAULT_TOLERANCE } = this.options;
+    const warnings = [...this.warnings, ...own];
+    for (const [reason, count] of this.handedOver) warnings.push(`The CPU solved ${count} of the fits: ${reason}`);
+    if (!(kkt <= tolerance)) {
+      warnings.push(`Optimality was reached to ${kkt.toExponential(1)}, not to the tolerance of ${tolerance}`);
+    }
+    return { backend: this.backend.name, warnings };
+  }
+}

@@ -1,0 +1,69 @@
+import type { Design } from '../data/design.ts';
+import { InputError } from '../data/errors.ts';
+import { readVector } from '../data/input.ts';
+import { flag, list, nonNegative, numberWhere, v, wholeNumber } from '../data/options.ts';
+import type { Replicate } from '../engine/backend.ts';
+import { defaultGrid, scaleResponse } from '../engine/problem.ts';
+import { type CommonOptions, commonOptions } from '../engine/session.ts';
+
+export interface FitOptions extends CommonOptions {
+  /** Your own values of λ, on glmnet's scale. They are solved, and returned, in decreasing order. */
+  lambdas?: ArrayLike<number>;
+  /** The length of the default grid, which ends early once the fit stops improving. Default: 100. */
+  lambdaCount?: number;
+  /** The default grid's smallest λ over its largest. Default: 0.01 if n < p, otherwise 0.0001. */
+  lambdaMinRatio?: number;
+  /** One weight for each sample. Only their proportions matter. */
+  weights?: ArrayLike<number>;
+  /** One multiplier of the penalty for each variable, rescaled to average 1. Zero leaves a variable unpenalised. */
+  penaltyFactors?: ArrayLike<number>;
+  /** Whether coefficients are penalised on the scale of standardised columns. Default: true. */
+  standardize?: boolean;
+  /** Default: true. */
+  intercept?: boolean;
+}
+
+const MOST_LAMBDAS = 10_000;
+
+export const fitOptions = {
+  ...commonOptions,
+  lambdas: v.optional(v.pipe(list(nonNegative), v.maxLength(MOST_LAMBDAS, `at most ${MOST_LAMBDAS} values`))),
+  lambdaCount: v.optional(wholeNumber(1, MOST_LAMBDAS)),
+  lambdaMinRatio: v.optional(numberWhere('a number between 0 and 1', (value) => value > 0 && value < 1)),
+  weights: v.optional(list(nonNegative)),
+  penaltyFactors: v.optional(list(nonNegative)),
+  standardize: v.optional(flag, true),
+  intercept: v.optional(flag, true),
+};
+
+export type ParsedFitOptions = v.InferOutput<v.StrictObjectSchema<typeof fitOptions, undefined>>;
+
+/** Checks the options against the design. Returns what replicates share, and the settings of their batch. */
+export function readModel({ n, p }: Design, options: ParsedFitOptions) {
+  const { lambdas, weights, penaltyFactors, intercept, standardize, tolerance } = options;
+  if (weights && weights.filter((weight) => weight > 0).length < 2) {
+    throw new InputError('weights must be positive for at least 2 samples');
+  }
+  if (penaltyFactors?.every((factor) => factor === 0)) {
+    throw new InputError('penaltyFactors must be positive for at least one variable; for no penalty, use lambdas: [0]');
+  }
+  const { count, minRatio } = defaultGrid(n, p);
+  const grid = { count: options.lambdaCount ?? count, minRatio: options.lambdaMinRatio ?? minRatio };
+  return {
+    shared: {
+      lambdas: lambdas && Float64Array.from(lambdas).sort().reverse(),
+      weights: weights && withSum(readVector('weights', weights, n, 'row of x'), 1),
+      penaltyFactors: penaltyFactors && withSum(readVector('penaltyFactors', penaltyFactors, p, 'column of x'), p),
+    },
+    settings: { grid, intercept, standardize, tolerance },
+  };
+}
+
+function withSum(values: Float64Array, wanted: number): Float64Array {
+  const sum = values.reduce((total, value) => total + value);
+  return values.map((value) => (value / sum) * wanted);
+}
+
+export function constantResponseWarnings(replicate: Replicate, intercept: boolean): string[] {
+  return scaleResponse(replicate, intercept).constant ? ['The response is constant, so the model is empty'] : [];
+}

@@ -1,0 +1,146 @@
+import type { Matrix } from '../data/matrix.ts';
+import type { Path, PathReplicate, RankBatch } from '../engine/backend.ts';
+import { defaultGrid, STANDARD_SCALING } from '../engine/problem.ts';
+import type { Session } from '../engine/session.ts';
+import { METHODS, type ScreeningMethod } from '../estimators/methods.ts';
+import { meanCurve, stepReaching, type Trace } from './performance.ts';
+import type { Draw } from './scenario.ts';
+
+/** Scenarios of one design and one p, to be traced until their mean model has `size` variables. */
+export interface TraceRequest {
+  matrix: Matrix;
+  p: number;
+  /** The runs of each scenario. */
+  scenarios: Draw[][];
+  size: number;
+  tolerance: number;
+  session: Session;
+}
+
+/** One method's runs in one scenario. */
+export interface Traced {
+  traces: Trace[];
+  /** How many steps every run has taken, unless it ended by itself. */
+  steps: number;
+  kkt: number;
+}
+
+/** The result is indexed by method, then by scenario. */
+export async function traceMethods(request: TraceRequest, methods: readonly ScreeningMethod[]): Promise<Traced[][]> {
+  const definitions = methods.map((method) => METHODS[method]);
+  const alphas = definitions.flatMap((definition) => ('alpha' in definition ? [definition.alpha] : []));
+  const paths = tracePaths(request, alphas);
+  return Promise.all(
+    definitions.map(async (definition) =>
+      'alpha' in definition ? (await paths)[alphas.indexOf(definition.alpha)] : traceRanking(request, definition.score),
+    ),
+  );
+}
+
+async function traceRanking(request: TraceRequest, score: RankBatch['score']): Promise<Traced[]> {
+  const { matrix, p, scenarios, size, session } = request;
+  const keep = Math.min(p, Math.ceil(size));
+  const replicates = scenarios.flat();
+  const rankings = await session.run((backend, control) => backend.rank(matrix, { replicates, score, keep }, control));
+  const sizes = Array.from({ length: keep }, (_, rank) => rank + 1);
+  const allHits = new Uint32Array(replicates.length * keep);
+  // Marks each run's actives with the run's own number, so that nothing needs clearing.
+  const activeIn = new Int32Array(p).fill(-1);
+  const traces = rankings.map(({ positions }, run) => {
+    for (const position of replicates[run].truth) activeIn[position] = run;
+    const hits = allHits.subarray(run * keep, (run + 1) * keep);
+    for (let rank = 0, found = 0; rank < keep; rank++) {
+      found += +(activeIn[positions[rank]] === run);
+      hits[rank] = found;
+    }
+    return { sizes, hits };
+  });
+  return scenarios.map((draws) => ({ traces: traces.splice(0, draws.length), steps: keep, kkt: 0 }));
+}
+
+/** One α in one scenario. */
+interface Cohort {
+  alpha: number;
+  draws: Draw[];
+  paths: Path<'counts'>[];
+  /** The steps that its runs should now take. */
+  steps: number;
+}
+
+/** The runs before each new estimate of how far the paths must go. */
+const WAVES = [8, 40];
+
+/**
+ * It is the mean curve that must reach `size`, so no run knows by itself where to stop, and the
+ * late steps are the dear ones. Runs go in waves, each as far as the earlier ones say is needed,
+ * with a margin. If the mean of all still falls short, the short runs are redone. The curve up to
+ * the crossing is therefore the one that whole paths would give.
+ */
+async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Traced[][]> {
+  const { matrix, p, scenarios, size, tolerance, session } = request;
+  const grid = defaultGrid(matrix.n, p);
+  const byAlpha = alphas.map((alpha) => scenarios.map((draws): Cohort => ({ alpha, draws, paths: [], steps: grid.count })));
+  const cohorts = byAlpha.flat();
+  /** Paths that were stopped, and so could go further. */
+  const stopped = new Set<Path<'counts'>>();
+
+  /** Brings the first `runs` runs of every cohort to its `steps`. Returns whether there was anything to do. */
+  async function advance(runs: number, maxSize?: number): Promise<boolean> {
+    const places: [Cohort, number][] = [];
+    const replicates: PathReplicate[] = [];
+    for (const cohort of cohorts) {
+      const { alpha, draws, paths, steps } = cohort;
+      for (let run = 0; run < Math.min(runs, draws.length); run++) {
+        if (paths[run] && !(stopped.has(paths[run]) && paths[run].sizes.length < steps)) continue;
+        const { y, columns, truth } = draws[run];
+        places.push([cohort, run]);
+        replicates.push({ y, columns, truth, alpha, maxSteps: steps, maxSize });
+      }
+    }
+    if (replicates.length === 0) return false;
+    const batch = { ...STANDARD_SCALING, replicates, grid, tolerance, summary: 'counts' as const };
+    const solved = await session.run((backend, control) => backend.solvePaths(matrix, batch, { ...control, advance() {} }));
+    session.control.advance(places.filter(([cohort, run]) => !cohort.paths[run]).length);
+    solved.forEach((path, k) => {
+      const [cohort, run] = places[k];
+      const { sizes } = path;
+      cohort.paths[run] = path;
+      if (sizes.length === cohort.steps || sizes[sizes.length - 1] >= (maxSize ?? p + 1)) stopped.add(path);
+    });
+    return true;
+  }
+
+  const runs = scenarios[0].length;
+  for (const [wave, count] of [...WAVES, runs].entries()) {
+    await advance(count, wave === 0 ? Math.ceil(1.25 * size) : undefined);
+    for (const cohort of cohorts) cohort.steps = stepsNeeded(cohort.paths, runs, size, grid.count);
+  }
+  while (await advance(runs)) for (const cohort of cohorts) cohort.steps = stepsNeeded(cohort.paths, runs, size, grid.count);
+
+  return byAlpha.map((group) =>
+    group.map(({ paths, steps }) => ({
+      traces: paths,
+      steps,
+      kkt: paths.reduce((worst, path) => Math.max(worst, path.kkt), 0),
+    })),
+  );
+}
+
+/** The steps after which the mean size of all `runs` has very likely reached `size`, judging by the `known` ones. */
+function stepsNeeded(known: Trace[], runs: number, size: number, most: number): number {
+  if (known.length === runs) return stepReaching(meanCurve(known, 0, most), size) + 1 || most;
+  const spread = 2.2 * Math.sqrt(1 / known.length - 1 / runs);
+  for (let step = 0; step < most; step++) {
+    let sum = 0;
+    let squares = 0;
+    for (const { sizes } of known) {
+      const reached = sizes[Math.min(step, sizes.length - 1)];
+      sum += reached;
+      squares += reached * reached;
+    }
+    const mean = sum / known.length;
+    const deviation = Math.sqrt(Math.max(0, squares - sum * mean) / (known.length - 1));
+    if (mean - spread * deviation >= size) return step + 2 > most ? most : step + 2;
+  }
+  return most;
+}

@@ -1,0 +1,20 @@
+import { readFileSync } from 'node:fs';
+import { defineConfig } from 'tsdown';
+
+/** Inlines shaders as text and the compiled kernels as base64, so users' bundlers need no loader. */
+export const inlineAssets = {
+  name: 'inline-assets',
+  enforce: 'pre',
+  load(id) {
+    const encoding = id.endsWith('.wgsl') ? 'utf8' : id.endsWith('.wasm') ? 'base64' : null;
+    return encoding && `export default ${JSON.stringify(readFileSync(id, encoding))}`;
+  },
+};
+
+const library = { index: 'src/index.ts', io: 'src/io/index.ts', worker: 'src/worker.ts' };
+const shared = { plugins: [inlineAssets], fixedExtension: false, target: 'es2023' };
+
+export default defineConfig([
+  { ...shared, platform: 'node', outDir: 'dist/node', entry: { ...library, cli: 'src/cli/main.ts' }, dts: true },
+  { ...shared, platform: 'browser', outDir: 'dist/browser', entry: library, dts: false },
+]);
