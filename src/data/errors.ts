@@ -3,6 +3,9 @@ export class InputError extends Error {
   override readonly name = 'InputError';
 }
 
+/** An `InputError` about an option, not about the data. */
+export class OptionError extends InputError {}
+
 /** A value as it should appear in a message: short, with text in quotes. */
 export function describe(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}…` : value);

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { describe, InputError } from './errors.ts';
+import { describe, OptionError } from './errors.ts';
 import { isList } from './input.ts';
 
 export { v };
@@ -41,9 +41,9 @@ export function parseOptions<Schema extends v.GenericSchema>(schema: Schema, opt
   const [issue] = result.issues;
   const steps = (issue.path ?? []).map(({ key }) => (typeof key === 'number' ? `[${key}]` : `.${key}`));
   const name = steps.join('').slice(1) || 'options';
-  if (issue.expected === 'never') throw new InputError(`Unknown option ${name}`);
+  if (issue.expected === 'never') throw new OptionError(`Unknown option ${name}`);
   if (issue.type !== 'strict_object') {
-    throw new InputError(`${name} must be ${issue.message}, but is ${describe(issue.input)}`);
+    throw new OptionError(`${name} must be ${issue.message}, but is ${describe(issue.input)}`);
   }
-  throw new InputError(issue.input === undefined ? `${name} is required` : `${name} must be an object`);
+  throw new OptionError(issue.input === undefined ? `${name} is required` : `${name} must be an object`);
 }

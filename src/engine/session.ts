@@ -96,9 +96,9 @@ export class Session {
     if (options.backend === 'cpu' || !(insists || gpuPays(job, session.control.threads))) return session;
     try {
       const { openGpuBackend } = await import('./gpu/backend.ts');
-      const gpu = await openGpuBackend();
-      if (insists || !gpu.software) session.backend = gpu;
-      gpuStarted = !gpu.software;
+      const backend = await openGpuBackend();
+      gpuStarted = !backend.gpu.software;
+      if (insists || gpuStarted) session.backend = backend;
     } catch (error) {
       if (insists || !(error instanceof GpuError)) throw error;
     }

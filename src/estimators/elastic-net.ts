@@ -1,10 +1,23 @@
-import { type Design, type DesignInput, designWarnings, identicalSetsAmong, matrixOf, toDesign } from '../data/design.ts';
+import {
+  type Design,
+  type DesignInput,
+  designWarnings,
+  identicalSetsAmong,
+  matrixOf,
+  toDesign,
+} from '../data/design.ts';
 import { type PerResponse, type Responses, readResponses } from '../data/input.ts';
 import { numberWhere, parseOptions, v } from '../data/options.ts';
 import type { Fit } from '../engine/backend.ts';
 import { pathSeconds, ridgeSeconds } from '../engine/cost.ts';
 import { type CommonResult, Session } from '../engine/session.ts';
-import { constantResponseWarnings, type FitOptions, fitOptions, type ParsedFitOptions, readModel } from './fit-options.ts';
+import {
+  constantResponseWarnings,
+  type FitOptions,
+  fitOptions,
+  type ParsedFitOptions,
+  readModel,
+} from './fit-options.ts';
 
 export interface ElasticNetOptions extends FitOptions {
   /** The lasso's share of the penalty, from 0 (ridge) to 1 (lasso). Default: 0.5. */
@@ -91,6 +104,9 @@ function tabulateFits(design: Design, fits: Fit[]) {
     intercepts: fits.map((fit) => fit.intercept),
     coefficients: fits.map(({ indices, values }) => ({ indices, values })),
     devianceRatios: fits.map((fit) => fit.devianceRatio),
-    identical: identicalSetsAmong(design, fits.map((fit) => fit.indices)),
+    identical: identicalSetsAmong(
+      design,
+      fits.map((fit) => fit.indices),
+    ),
   };
 }

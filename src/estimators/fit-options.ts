@@ -1,5 +1,5 @@
 import type { Design } from '../data/design.ts';
-import { InputError } from '../data/errors.ts';
+import { OptionError } from '../data/errors.ts';
 import { readVector } from '../data/input.ts';
 import { flag, list, nonNegative, numberWhere, v, wholeNumber } from '../data/options.ts';
 import type { Replicate } from '../engine/backend.ts';
@@ -42,10 +42,12 @@ export type ParsedFitOptions = v.InferOutput<v.StrictObjectSchema<typeof fitOpti
 export function readModel({ n, p }: Design, options: ParsedFitOptions) {
   const { lambdas, weights, penaltyFactors, intercept, standardize, tolerance } = options;
   if (weights && weights.filter((weight) => weight > 0).length < 2) {
-    throw new InputError('weights must be positive for at least 2 samples');
+    throw new OptionError('weights must be positive for at least 2 samples');
   }
   if (penaltyFactors?.every((factor) => factor === 0)) {
-    throw new InputError('penaltyFactors must be positive for at least one variable; for no penalty, use lambdas: [0]');
+    throw new OptionError(
+      'penaltyFactors must be positive for at least one variable; for no penalty, use lambdas: [0]',
+    );
   }
   const { count, minRatio } = defaultGrid(n, p);
   const grid = { count: options.lambdaCount ?? count, minRatio: options.lambdaMinRatio ?? minRatio };

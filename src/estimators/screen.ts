@@ -1,5 +1,5 @@
 import { type DesignInput, designWarnings, identicalSetsAmong, matrixOf, toDesign } from '../data/design.ts';
-import { InputError } from '../data/errors.ts';
+import { OptionError } from '../data/errors.ts';
 import { type PerResponse, type Responses, readResponses } from '../data/input.ts';
 import type { Matrix } from '../data/matrix.ts';
 import { oneOf, parseOptions, v, wholeNumber } from '../data/options.ts';
@@ -60,7 +60,7 @@ export async function screen<Y extends Responses>(
   const { n, p } = design;
   const { responses, likeInput } = readResponses(y, n);
   const { method, tolerance, keep = Math.min(p, Math.floor(n / 2)) } = parsed;
-  if (keep > p) throw new InputError(`keep must be at most ${p}, the number of variables, but is ${keep}`);
+  if (keep > p) throw new OptionError(`keep must be at most ${p}, the number of variables, but is ${keep}`);
 
   const seconds = responses.length * methodSeconds(method, n, p);
   const session = await Session.open(parsed, { replicates: responses.length, seconds, hostShare: 0.3 });

@@ -17,12 +17,31 @@ interface Kernels {
   /** out[2c] and out[2c + 1] are the mean and variance of list[c], for weights that sum to 1. */
   moments(list: number, count: number, weights: number, length: number, out: number): void;
   /** bounds ← shrink·bounds + drift·slopes. Writes the entries then above `threshold` to `out`, and counts them. */
-  raiseBounds(bounds: number, slopes: number, count: number, shrink: number, drift: number, threshold: number, out: number): number;
+  raiseBounds(
+    bounds: number,
+    slopes: number,
+    count: number,
+    shrink: number,
+    drift: number,
+    threshold: number,
+    out: number,
+  ): number;
   /**
    * For j = entries[c], bounds[j] ← (|products[c]·unit − shift·offsets[j]| + error)·gains[j], with 32-bit
    * products. Cuts `entries` down to those above `threshold`, and counts them.
    */
-  resetBounds(bounds: number, gains: number, offsets: number, entries: number, products: number, count: number, unit: number, shift: number, error: number, threshold: number): number;
+  resetBounds(
+    bounds: number,
+    gains: number,
+    offsets: number,
+    entries: number,
+    products: number,
+    count: number,
+    unit: number,
+    shift: number,
+    error: number,
+    threshold: number,
+  ): number;
   /** vector ← R⁻ᵀ vector, for an upper triangular, row-major R of any size. */
   solveTransposed(factor: number, stride: number, size: number, vector: number): void;
   /** vector ← R⁻¹ vector */

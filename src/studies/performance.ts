@@ -104,7 +104,8 @@ export function performanceAt(traces: Trace[], curve: RocCurve, s0: number, n: n
 
 /** The average of independent scenarios' figures at one limit. */
 export function averagePerformance(parts: Performance[]): Performance {
-  const mean = (value: (part: Performance) => number) => parts.reduce((sum, part) => sum + value(part), 0) / parts.length;
+  const mean = (value: (part: Performance) => number) =>
+    parts.reduce((sum, part) => sum + value(part), 0) / parts.length;
   const variance = mean((part) => (part.standardError ?? 0) ** 2) / parts.length;
   return {
     limit: parts[0].limit,

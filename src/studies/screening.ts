@@ -1,5 +1,5 @@
 import { Design, type DesignInput, matrixOf, toDesign } from '../data/design.ts';
-import { InputError } from '../data/errors.ts';
+import { OptionError } from '../data/errors.ts';
 import { isList } from '../data/input.ts';
 import { list, numberWhere, oneOf, parseOptions, positive, v, wholeNumber } from '../data/options.ts';
 import { randomSeed } from '../data/random.ts';
@@ -7,7 +7,16 @@ import { type CommonOptions, type CommonResult, commonOptions, Session } from '.
 import { runTask } from '../engine/threads/pool.ts';
 import { methodSeconds, SCREENING_METHODS, type ScreeningMethod } from '../estimators/methods.ts';
 import { averagePerformance, meanCurve, type Performance, performanceAt, type RocCurve } from './performance.ts';
-import { CORRELATIONS, type RunRange, type SettingValues, type StudySetting, combineSettings, drawSeconds, drawTask, unpackDraws } from './scenario.ts';
+import {
+  CORRELATIONS,
+  combineSettings,
+  drawSeconds,
+  drawTask,
+  type RunRange,
+  type SettingValues,
+  type StudySetting,
+  unpackDraws,
+} from './scenario.ts';
 import { traceMethods } from './traces.ts';
 
 /** `p`, `snr`, `s0` and `corr` list values to combine. Their defaults give the paper's 16 settings. */
@@ -94,7 +103,7 @@ export async function screeningStudy(
   const datasets = readDatasets(designs);
   const narrowest = Math.min(...datasets.map(({ design }) => usableColumns(design)));
   if (plan.settings && (plan.p || plan.snr || plan.s0 || plan.corr)) {
-    throw new InputError('Give either settings, or lists of p, snr, s0 and corr to combine, but not both');
+    throw new OptionError('Give either settings, or lists of p, snr, s0 and corr to combine, but not both');
   }
   const settings = plan.settings ?? combineSettings(plan, narrowest);
   for (const dataset of datasets) checkSettings(settings, dataset, runs);
@@ -127,7 +136,11 @@ export async function screeningStudy(
   return {
     scenarios: table.flat(),
     bySetting: settings.map((each, s) => ({ ...each, methods: averageScores(table.map((row) => row[s])) })),
-    byDataset: datasets.map(({ name, design }, d) => ({ dataset: name, n: design.n, methods: averageScores(table[d]) })),
+    byDataset: datasets.map(({ name, design }, d) => ({
+      dataset: name,
+      n: design.n,
+      methods: averageScores(table[d]),
+    })),
     runs,
     seed,
     kkt,
@@ -144,7 +157,7 @@ function readDatasets(input: DesignInput | readonly DesignInput[]): Dataset[] {
     return { design, name: design.name ?? `design ${index + 1}` };
   });
   const repeated = datasets.find(({ name }, index) => datasets.findIndex((other) => other.name === name) < index);
-  if (repeated) throw new InputError(`Two designs are named ${repeated.name}; each needs its own name`);
+  if (repeated) throw new OptionError(`Two designs are named ${repeated.name}; each needs its own name`);
   return datasets;
 }
 
@@ -155,9 +168,9 @@ function usableColumns(design: Design): number {
 function checkSettings(settings: StudySetting[], { design, name }: Dataset, runs: number): void {
   const usable = usableColumns(design);
   for (const { p, s0 } of settings) {
-    if (p > usable) throw new InputError(`p is ${p}, but ${name} has only ${usable} columns that vary`);
-    if (s0 >= p) throw new InputError(`s0 must be less than p, but s0 is ${s0} and p is ${p}`);
-    if (runs * p > MOST_CELLS) throw new InputError(`runs times p must be at most ${MOST_CELLS}, but is ${runs * p}`);
+    if (p > usable) throw new OptionError(`p is ${p}, but ${name} has only ${usable} columns that vary`);
+    if (s0 >= p) throw new OptionError(`s0 must be less than p, but s0 is ${s0} and p is ${p}`);
+    if (runs * p > MOST_CELLS) throw new OptionError(`runs times p must be at most ${MOST_CELLS}, but is ${runs * p}`);
   }
 }
 
@@ -165,7 +178,9 @@ function checkSettings(settings: StudySetting[], { design, name }: Dataset, runs
 function batchesOf(settings: StudySetting[], runs: number): number[][] {
   const batches: number[][] = [];
   for (const [index, { p }] of settings.entries()) {
-    const open = batches.find((batch) => settings[batch[0]].p === p && (batch.length + 1) * runs * Math.max(p, 250) <= BATCH_CELLS);
+    const open = batches.find(
+      (batch) => settings[batch[0]].p === p && (batch.length + 1) * runs * Math.max(p, 250) <= BATCH_CELLS,
+    );
     if (open) open.push(index);
     else batches.push([index]);
   }
@@ -183,7 +198,14 @@ async function runScenarios({ design, name }: Dataset, settings: StudySetting[],
     }
   }
   const quiet = { ...session.control, advance() {} };
-  const packed = await runTask(drawTask, matrix, { seed, dataset: name }, ranges, (range) => drawSeconds(n, range), quiet);
+  const packed = await runTask(
+    drawTask,
+    matrix,
+    { seed, dataset: name },
+    ranges,
+    (range) => drawSeconds(n, range),
+    quiet,
+  );
   const draws = packed.flatMap((each, k) => unpackDraws(each, ranges[k], n));
   const scenarios = settings.map((_, s) => draws.slice(s * runs, (s + 1) * runs));
 
@@ -202,7 +224,7 @@ async function runScenarios({ design, name }: Dataset, settings: StudySetting[],
   };
 }
 
-function averageScores(scenarios: ScenarioResult[]): MethodScore[] {
+export function averageScores(scenarios: ScenarioResult[]): MethodScore[] {
   return scenarios[0].methods.map(({ method, performance }, m) => ({
     method,
     performance: performance.map((_, k) => averagePerformance(scenarios.map((each) => each.methods[m].performance[k]))),

@@ -79,7 +79,9 @@ const WAVES = [8, 40];
 async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Traced[][]> {
   const { matrix, p, scenarios, size, tolerance, session } = request;
   const grid = defaultGrid(matrix.n, p);
-  const byAlpha = alphas.map((alpha) => scenarios.map((draws): Cohort => ({ alpha, draws, paths: [], steps: grid.count })));
+  const byAlpha = alphas.map((alpha) =>
+    scenarios.map((draws): Cohort => ({ alpha, draws, paths: [], steps: grid.count })),
+  );
   const cohorts = byAlpha.flat();
   /** Paths that were stopped, and so could go further. */
   const stopped = new Set<Path<'counts'>>();
@@ -99,7 +101,9 @@ async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Trac
     }
     if (replicates.length === 0) return false;
     const batch = { ...STANDARD_SCALING, replicates, grid, tolerance, summary: 'counts' as const };
-    const solved = await session.run((backend, control) => backend.solvePaths(matrix, batch, { ...control, advance() {} }));
+    const solved = await session.run((backend, control) =>
+      backend.solvePaths(matrix, batch, { ...control, advance() {} }),
+    );
     session.control.advance(places.filter(([cohort, run]) => !cohort.paths[run]).length);
     solved.forEach((path, k) => {
       const [cohort, run] = places[k];
@@ -115,7 +119,8 @@ async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Trac
     await advance(count, wave === 0 ? Math.ceil(1.25 * size) : undefined);
     for (const cohort of cohorts) cohort.steps = stepsNeeded(cohort.paths, runs, size, grid.count);
   }
-  while (await advance(runs)) for (const cohort of cohorts) cohort.steps = stepsNeeded(cohort.paths, runs, size, grid.count);
+  while (await advance(runs))
+    for (const cohort of cohorts) cohort.steps = stepsNeeded(cohort.paths, runs, size, grid.count);
 
   return byAlpha.map((group) =>
     group.map(({ paths, steps }) => ({
@@ -140,7 +145,7 @@ function stepsNeeded(known: Trace[], runs: number, size: number, most: number): 
     }
     const mean = sum / known.length;
     const deviation = Math.sqrt(Math.max(0, squares - sum * mean) / (known.length - 1));
-    if (mean - spread * deviation >= size) return step + 2 > most ? most : step + 2;
+    if (mean - spread * deviation >= size) return Math.min(step + 2, most);
   }
   return most;
 }

@@ -2,7 +2,7 @@ import type { Matrix } from '../../data/matrix.ts';
 import { largestByMagnitude } from '../../linalg/top-k.ts';
 import type { RankBatch, Ranking, Replicate, Settings } from '../backend.ts';
 import { STANDARD_SCALING } from '../problem.ts';
-import { RidgeSystem } from './ridge.ts';
+import { RidgeSystem } from './ridge-system.ts';
 import { View } from './view.ts';
 
 export function rankReplicate(matrix: Matrix, { score, keep }: Settings<RankBatch>, replicate: Replicate): Ranking {
@@ -12,7 +12,7 @@ export function rankReplicate(matrix: Matrix, { score, keep }: Settings<RankBatc
   return rankScores(system.solve(system.smallestEigenvalue()), keep);
 }
 
-export function rankScores(scores: ArrayLike<number>, keep: number): Ranking {
+function rankScores(scores: ArrayLike<number>, keep: number): Ranking {
   const positions = largestByMagnitude(scores, keep);
   return { positions, scores: positions.map((position) => scores[position]) };
 }

@@ -19,8 +19,7 @@ export function solveTransposed(factor: u32, stride: u32, size: u32, vector: u32
     const z0 = get(x, i) * (1 / get(r0, i));
     const z1 = (get(x, i + 1) - z0 * get(r0, i + 1)) * (1 / get(r1, i + 1));
     const z2 = (get(x, i + 2) - z0 * get(r0, i + 2) - z1 * get(r1, i + 2)) * (1 / get(r2, i + 2));
-    const z3 =
-      (get(x, i + 3) - z0 * get(r0, i + 3) - z1 * get(r1, i + 3) - z2 * get(r2, i + 3)) * (1 / get(r3, i + 3));
+    const z3 = (get(x, i + 3) - z0 * get(r0, i + 3) - z1 * get(r1, i + 3) - z2 * get(r2, i + 3)) * (1 / get(r3, i + 3));
     v128.store(x + at(i), f64x2(z0, z1));
     v128.store(x + at(i), f64x2(z2, z3), 16);
     const f0 = f64x2.splat(z0);

@@ -1,0 +1,55 @@
+// A path's output: its status, its number of fits, its largest violation, then an entry for each fit.
+
+const HEADER_WORDS = 3u;
+
+// One word: the model's size, plus 65,536 times the number of true actives in it.
+const COUNTS = 0u;
+// What the CPU needs to finish in f64: the number of slots, the largest pull outside them, then
+// `capacity` positions and `capacity` coefficients.
+const DRAFTS = 1u;
+
+fn recordDraft(path: Path) {
+  let start = outputStart + HEADER_WORDS + path.step * (2u + 2u * job.capacity);
+  var outside = 0.0;
+  for (var position = thread; position < view.width; position += THREADS) {
+    outside = max(outside, scalars[tableAt(MERITS, position)]);
+  }
+  outside = reduceLargest(outside);
+  if thread == 0u {
+    output[start] = path.size;
+    output[start + 1u] = bitcast<u32>(outside);
+  }
+  for (var slot = thread; slot < path.size; slot += THREADS) {
+    output[start + 2u + slot] = slots[slotAt(slot)].position;
+    output[start + 2u + job.capacity + slot] = bitcast<u32>(slots[slotAt(slot)].beta);
+  }
+}
+
+// Writes the fit at the present level, and decides whether the path goes on.
+fn record(path: ptr<function, Path>, violation: f32) {
+  var own = vec4f();
+  for (var slot = thread; slot < (*path).size; slot += THREADS) {
+    if slots[slotAt(slot)].beta != 0.0 { own += vec4f(1.0, f32(slots[slotAt(slot)].isTrue), 0.0, 0.0); }
+  }
+  let counts = vec4u(reduce(own, 0.0).sums);
+  if job.summary == DRAFTS { recordDraft(*path); }
+  if job.summary == COUNTS && thread == 0u { output[outputStart + HEADER_WORDS + (*path).step] = counts.x | (counts.y << 16u); }
+
+  let replicate = replicates[(*path).replicate];
+  let explained = 1.0 - (*path).residualSquares;
+  let gain = (*path).recordedSquares - (*path).residualSquares;
+  (*path).recordedSquares = (*path).residualSquares;
+  (*path).worst = max((*path).worst, violation);
+  (*path).step++;
+  let mayStop = replicate.levels == NONE && f32((*path).step) >= LEAST_STEPS;
+  let stalled = mayStop && (explained > ENOUGH_DEVIANCE || gain < LEAST_GAIN * explained);
+  if stalled || (*path).step == replicate.steps || counts.x >= replicate.maxSize { (*path).status = DONE; }
+}
+
+fn recordHeader(path: Path) {
+  if thread == 0u {
+    output[outputStart] = path.status;
+    output[outputStart + 1u] = path.step;
+    output[outputStart + 2u] = bitcast<u32>(path.worst);
+  }
+}

@@ -1,0 +1,130 @@
+// Keeps the working set's columns, Gram matrix, residual and gradients in step with its slots.
+
+// One value for each slot, for all threads to read.
+var<workgroup> broadcast: array<f32, THREADS * SLOTS_PER_THREAD>;
+
+// Lists the fresh slots, and counts them.
+fn listFresh(size: u32) -> u32 {
+  var fresh = 0.0;
+  for (var slot = thread; slot < size; slot += THREADS) {
+    if slots[slotAt(slot)].fresh == 1u {
+      mark(slot);
+      fresh += 1.0;
+    }
+  }
+  let count = u32(reduceSum(fresh));
+  if count > 0u { listMarked(); }
+  return count;
+}
+
+// Copies in the columns of the `fresh` listed slots, where they are bound.
+fn gatherColumns(fresh: u32) {
+  for (var item = thread; item < fresh * job.quads; item += THREADS) {
+    let slot = listed[item / job.quads];
+    let quad = item % job.quads;
+    let position = slots[slotAt(slot)].position;
+    if isBound(position) {
+      vectors[slotColumnAt(slot, quad)] = (x[columnStart(position) + quad] - centreOf(position)) * inverseNormOf(position);
+    }
+  }
+  synchronise();
+}
+
+fn gradientOf(slot: u32) -> f32 {
+  var sum = vec4f();
+  for (var quad = 0u; quad < job.quads; quad++) {
+    sum = fma(vectors[slotColumnAt(slot, quad)], vectors[multiplierAt(quad)], sum);
+  }
+  return sumOf(sum);
+}
+
+// Gives the `fresh` listed slots their Gram rows and gradients. Each quad has one writer.
+fn extendGram(size: u32, fresh: u32) {
+  let slotQuads = (size + 3u) / 4u;
+  for (var item = thread; item < fresh * slotQuads; item += THREADS) {
+    let slot = listed[item / slotQuads];
+    // Slots past the end repeat the last one, which keeps their entries finite.
+    let others = min(4u * (item % slotQuads) + vec4u(0u, 1u, 2u, 3u), vec4u(size - 1u));
+    var sums = vec4f();
+    for (var quad = 0u; quad < job.quads; quad++) {
+      sums += (vectors[slotColumnAt(slot, quad)] * inputQuad(view.weights, quad)) * mat4x4f(
+        vectors[slotColumnAt(others.x, quad)],
+        vectors[slotColumnAt(others.y, quad)],
+        vectors[slotColumnAt(others.z, quad)],
+        vectors[slotColumnAt(others.w, quad)],
+      );
+    }
+    vectors[gramQuadAt(slot, item % slotQuads)] = sums;
+  }
+  synchronise();
+
+  for (var slot = thread; slot < size; slot += THREADS) {
+    if slots[slotAt(slot)].fresh == 1u {
+      slots[slotAt(slot)].gradient = gradientOf(slot);
+      slots[slotAt(slot)].fresh = 0u;
+      continue;
+    }
+    for (var k = 0u; k < fresh; k++) {
+      let other = listed[k];
+      let product = vectors[gramQuadAt(other, slot / 4u)][slot % 4u];
+      let at = gramQuadAt(slot, other / 4u);
+      // The highest slot also overwrites whatever lies beyond it in its quad.
+      let lanes = vec4u(0u, 1u, 2u, 3u) + (other & ~3u);
+      vectors[at] = select(vectors[at], vec4f(product), (lanes == vec4u(other)) | (lanes >= vec4u(size)));
+    }
+  }
+  synchronise();
+}
+
+// Recomputes the residual from the coefficients, so that no rounding builds up along the path.
+fn updateResidual(path: ptr<function, Path>) {
+  for (var slot = thread; slot < (*path).size; slot += THREADS) { broadcast[slot] = slots[slotAt(slot)].beta; }
+  workgroupBarrier();
+  // Any ratio gives a valid bound. Along a path the residual shrinks about as the level does.
+  var shrink = 1.0;
+  if (*path).level < (*path).lastLevel { shrink = max((*path).level / (*path).lastLevel, WIDEST_STEP); }
+  var own = vec4f();
+  for (var quad = thread; quad < job.quads; quad += THREADS) {
+    var residual = inputQuad(view.response, quad);
+    for (var slot = 0u; slot < (*path).size; slot++) { residual -= broadcast[slot] * vectors[slotColumnAt(slot, quad)]; }
+    let weights = inputQuad(view.weights, quad);
+    let weighted = weights * residual;
+    let moved = residual - shrink * vectors[residualAt(quad)];
+    own += vec4f(dot(weighted, residual), sumOf(weighted), dot(weights * moved, moved), 0.0);
+    vectors[residualAt(quad)] = residual;
+    vectors[multiplierAt(quad)] = weighted;
+  }
+  storageBarrier();
+  let sums = reduce(own, 0.0).sums;
+  (*path).residualSquares = sums.x;
+  (*path).residualSum = sums.y;
+  (*path).shrink = shrink;
+  (*path).drift = sqrt(sums.z);
+}
+
+// Measures the members' gradients against the new residual, and with them the fit's violation.
+fn updateGradients(path: ptr<function, Path>) {
+  let penalty = penaltyOf(*path);
+  var worst = 0.0;
+  for (var slot = thread; slot < (*path).size; slot += THREADS) {
+    let member = slots[slotAt(slot)];
+    if member.position == NONE { continue; }
+    let gradient = gradientOf(slot);
+    slots[slotAt(slot)].gradient = gradient;
+    let slope = slopeOf(member.beta, gradient, penalty.l1 * member.l1Weight, penalty.l2 * member.l1Weight / member.spread);
+    worst = max(worst, abs(slope) / violationUnit(*path, member.spread));
+  }
+  (*path).violation = reduceLargest(worst);
+}
+
+// The solve of a round, once the `fresh` listed slots have their columns.
+fn advance(path: ptr<function, Path>, fresh: u32) {
+  if fresh > 0u { extendGram((*path).size, fresh); }
+  minimise(*path);
+  updateResidual(path);
+  updateGradients(path);
+  if (*path).level != (*path).lastLevel {
+    (*path).earlierLevel = (*path).lastLevel;
+    (*path).lastLevel = (*path).level;
+  }
+}

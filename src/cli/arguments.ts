@@ -1,0 +1,32 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { BACKEND_CHOICES, type CommonOptions } from '../engine/session.ts';
+
+export interface CommonFlags extends Pick<CommonOptions, 'backend' | 'threads' | 'tolerance'> {
+  json?: boolean;
+  out?: string;
+  ignore?: string[];
+}
+
+/** Ranges are the library's to check. */
+export function number(text: string): number {
+  if (text.trim() === '' || Number.isNaN(Number(text))) throw new InvalidArgumentError('It must be a number.');
+  return Number(text);
+}
+
+export function words(text: string): string[] {
+  return text.split(',').map((word) => word.trim());
+}
+
+export function numbers(text: string): number[] {
+  return words(text).map(number);
+}
+
+export function withCommonFlags(command: Command): Command {
+  return command
+    .option('--ignore <names>', 'columns to leave out, such as a numeric sample ID, separated by commas', words)
+    .option('--out <dir>', 'write the results to this folder')
+    .option('--json', 'print the whole result as JSON')
+    .addOption(new Option('--backend <name>', 'where to compute').choices(BACKEND_CHOICES).default('auto'))
+    .option('--threads <count>', 'the most CPU threads to use (default: all cores)', number)
+    .option('--tolerance <value>', 'the largest relative optimality violation (default: 1e-4)', number);
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { OptionError } from '../data/errors.ts';
+import { doctorCommand } from './doctor.ts';
+import { screenCommand } from './screen.ts';
+import { studyCommand } from './study.ts';
+import { printable } from './terminal.ts';
+
+const USAGE_ERROR = 2;
+
+const program = new Command('lassoscreen')
+  .description('Variable screening for data with far more variables than samples')
+  .version(version)
+  .exitOverride();
+for (const command of [screenCommand, studyCommand, doctorCommand]) program.addCommand(command.exitOverride());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && USAGE_ERROR;
+  else {
+    console.error(`error: ${printable((error as Error).message)}`);
+    process.exitCode = error instanceof OptionError ? USAGE_ERROR : 1;
+  }
+}

@@ -1,0 +1,3 @@
+export { formatCsv, parseTable, type Table } from './csv.ts';
+export { type Rows, screenTable, studyTables } from './result-tables.ts';
+export { readTable, type SplitOptions, splitTable } from './table.ts';

@@ -1,0 +1,75 @@
+import type { Design } from '../data/design.ts';
+import type { ScreenResult } from '../estimators/screen.ts';
+import type { Performance } from '../studies/performance.ts';
+import type { StudySetting } from '../studies/scenario.ts';
+import type { MethodScore, ScreeningStudyResult } from '../studies/screening.ts';
+
+/** A header row, then rows of values. */
+export type Rows = (string | number | null)[][];
+
+export function variableName({ names }: Design, column: number): string {
+  return names?.[column] ?? String(column);
+}
+
+/** The kept variables, each with the columns that are identical to it. */
+export function screenTable(design: Design, { ranking, scores, identical }: ScreenResult): Rows {
+  const rows = ranking.map((column, rank) => {
+    const twins = identical.find((set) => set.includes(column))?.filter((other) => other !== column) ?? [];
+    return [
+      rank + 1,
+      variableName(design, column),
+      scores[rank],
+      twins.map((twin) => variableName(design, twin)).join(' '),
+    ];
+  });
+  return [['rank', 'variable', 'score', 'identical'], ...rows];
+}
+
+const SETTING_COLUMNS = ['p', 'snr', 's0', 'corr'] as const;
+
+/** One cell for each limit and method, the method varying fastest. */
+function cells<Cell>(methods: MethodScore[], cell: (performance: Performance, method: string) => Cell): Cell[] {
+  return methods[0].performance.flatMap((_, k) =>
+    methods.map(({ method, performance }) => cell(performance[k], method)),
+  );
+}
+
+/** A study's tables by file name. A column such as `lasso_05` is a method at the limit 0.5·n. */
+export function studyTables({ scenarios, bySetting, byDataset }: ScreeningStudyResult): Record<string, Rows> {
+  const labels = cells(
+    scenarios[0].methods,
+    ({ limit }, method) => `${method}_${String(limit).replace('.', limit < 1 ? '' : '.')}`,
+  );
+  const round = (value: number | null, digits: number) => (value === null ? null : Number(value.toFixed(digits)));
+  const values = (methods: MethodScore[]) => cells(methods, ({ performance }) => round(performance, 2));
+  const setting = (each: StudySetting) => SETTING_COLUMNS.map((column) => each[column]);
+  const perScenario = (columns: string[], row: (methods: MethodScore[]) => Rows[number]): Rows => [
+    ['dataset', ...SETTING_COLUMNS, ...columns],
+    ...scenarios.map((each) => [each.dataset, ...setting(each), ...row(each.methods)]),
+  ];
+  return {
+    'by-setting.csv': [
+      [...SETTING_COLUMNS, ...labels],
+      ...bySetting.map((each) => [...setting(each), ...values(each.methods)]),
+    ],
+    'by-dataset.csv': [['dataset', ...labels], ...byDataset.map((each) => [each.dataset, ...values(each.methods)])],
+    'by-scenario.csv': perScenario([...labels, ...labels.map((label) => `se_${label}`)], (methods) => [
+      ...values(methods),
+      ...cells(methods, ({ standardError }) => round(standardError, 2)),
+    ]),
+    'containment.csv': perScenario(labels, (methods) => cells(methods, ({ containment }) => round(containment, 4))),
+    'curves.csv': [
+      ['dataset', ...SETTING_COLUMNS, 'method', 'true_positives', 'false_positives', 'containment'],
+      ...scenarios.flatMap((each) =>
+        each.methods.flatMap(({ method, curve }) =>
+          curve.truePositives.map((hits, step) => [
+            each.dataset,
+            ...setting(each),
+            method,
+            ...[hits, curve.falsePositives[step], curve.containment[step]].map((value) => round(value, 4)),
+          ]),
+        ),
+      ),
+    ],
+  };
+}

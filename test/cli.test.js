@@ -1,0 +1,122 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { afterAll, expect, test } from 'vitest';
+import { screen, simulateExpression } from '../src/index.ts';
+import { onEachGpu } from './support/environment.js';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const folder = mkdtempSync(join(tmpdir(), 'lassoscreen-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const node = (...args) => spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8', timeout: 120_000 });
+const run = (...args) => node('dist/node/cli.js', ...args);
+const read = (...path) => readFileSync(join(folder, ...path), 'utf8');
+function save(name, contents) {
+  writeFileSync(join(folder, name), contents);
+  return join(folder, name);
+}
+
+const { x, y, names } = simulateExpression({ n: 20, p: 40, actives: 2 });
+const lines = [['y', ...names], ...x.map((row, i) => [y[i], ...row])].map((row) => row.join());
+const clean = save('clean.csv', lines.join('\n'));
+const expected = await screen(x, y, { keep: 5 });
+
+test.each([
+  ['plain.csv', `${lines.join('\n')}\n`],
+  ['packed.csv.gz', gzipSync(lines.join('\n'))],
+  ['excel.csv', `\ufeff${lines.join('\r\n')}\r\n,,\r\n`],
+  ['tabs.tsv', lines.join('\n').replaceAll(',', '\t')],
+  ['pandas.csv', lines.map((line, i) => `${i || ''},${line}`).join('\n')],
+  ['r.csv', lines.map((line, i) => (i ? `"${i}",${line}` : line.replaceAll(/\w+/g, '"$&"'))).join('\n')],
+  ['labelled.csv', lines.map((line, i) => `sample${i || ''},${line}`).join('\n')],
+])('screen reads %s as the library reads its numbers', (name, contents) => {
+  const { stdout, stderr, status } = run('screen', save(name, contents), '--response', 'y', '--keep', '5', '--json');
+  expect([status, stderr]).toEqual([0, '']);
+  expect(JSON.parse(stdout)).toEqual({
+    ...expected,
+    n: 20,
+    p: 40,
+    response: 'y',
+    names: expected.ranking.map((j) => names[j]),
+  });
+});
+
+test.each([
+  ['a,y\n1,2\n,3\n4,5', /line 3: column "a" has a missing value/],
+  ['y,a\n1,2\n2,NA', /line 3: column "a" has a missing value/],
+  ['y,a\n1,2\n\n2,high', /line 4: column "a" is not a finite number \("high"\)/],
+  ['y,a\n1,2\n2,0x1F', /is not a finite number/],
+  ['y,a\n1,2\n2,3,4', /line 3: there are 3 cells, but the header has 2/],
+  ['1,2\n3,4\n5,6', /must begin with a header row/],
+  ['', /needs a header row/],
+])('a bad table fails with its place: %j', (contents, message) => {
+  const { stdout, stderr, status } = run('screen', save('bad.csv', contents), '--response', 'y');
+  expect([status, stdout]).toEqual([1, '']);
+  expect(stderr).toMatch(message);
+  expect(stderr.trim().split('\n')).toHaveLength(1);
+});
+
+test.each([
+  [['screen', clean], 2, /--response/],
+  [['screen', clean, '--response', 'z'], 2, /no column "z"/],
+  [['screen', clean, '--response', 'y', '--keep', '0'], 2, /keep must be/],
+  [['study', clean, '--methods', 'pca'], 2, /methods\[0\] must be one of/],
+  [['screen', join(folder, 'absent.csv'), '--response', 'y'], 1, /could not be read/],
+  [['screen', save('broken.csv.gz', 'y,a'), '--response', 'y'], 1, /could not be read/],
+  [['screen', save('screen.csv', lines.join('\n')), '--response', 'y', '--out', folder], 1, /is an input/],
+])('failure %# has its exit code and cause', (args, code, message) => {
+  expect(run(...args)).toMatchObject({ status: code, stderr: expect.stringMatching(message) });
+});
+
+test('names stay text in the output', () => {
+  const file = save('formula.csv', lines.join('\n').replace(`${names[expected.ranking[0]]},`, '=1+1,'));
+  const { stdout } = run('screen', file, '--response', 'y', '--keep', '5', '--out', join(folder, 'formula'));
+  expect(stdout).toMatch(/^20 samples, 40 variables, response y\n.*\n\nrank.*\n +1 +=1\+1 /);
+  expect(read('formula', 'screen.csv')).toMatch(/^rank,variable,score,identical\n1,"'=1\+1",/);
+});
+
+test('study writes its tables, and a seed repeats them', () => {
+  const study = (out) => run('study', clean, '--runs', '5', '--seed', '2', '--s0', '3', '--out', join(folder, out));
+  expect(study('first').stdout).toMatch(/clean: 20 samples, 40 variables, response y left out/);
+  study('second');
+  const labels = ['05', '09'].flatMap((limit) =>
+    ['lasso', 'lenet', 'henet', 'mer', 'sis'].map((method) => `${method}_${limit}`),
+  );
+  const tables = {
+    'by-setting.csv': [4, 'p,snr,s0,corr', labels],
+    'by-dataset.csv': [1, 'dataset', labels],
+    'by-scenario.csv': [4, 'dataset,p,snr,s0,corr', labels, labels.map((label) => `se_${label}`)],
+  };
+  for (const [name, [count, ...columns]] of Object.entries(tables)) {
+    const [header, ...rows] = read('first', name).trim().split('\n');
+    expect([header, rows.length]).toEqual([columns.join(), count]);
+    expect(read('second', name)).toBe(read('first', name));
+  }
+});
+
+test('the tour finds the planted genes', () => {
+  expect(node('demo/tour.js').stdout).toMatch(/lasso +found 5 of 5/);
+});
+
+test("the README's example runs, and the script ends by itself", () => {
+  const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(root, 'README.md'), 'utf8'));
+  expect(node('--input-type=module', '-e', example)).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('gene'),
+  });
+});
+
+onEachGpu(
+  () =>
+    test('doctor checks the device, and the process ends by itself', () => {
+      expect(run('doctor')).toMatchObject({
+        status: 0,
+        stdout: expect.stringContaining('the GPU agrees with the CPU'),
+      });
+    }),
+  { gpu: {} },
+);

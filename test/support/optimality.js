@@ -1,0 +1,61 @@
+// The optimality conditions of glmnet's objective, written plainly from its definition. Nothing here is shared with the product.
+import { dense } from './data.js';
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+export function objective(x, y, { alpha = 1, weights, penaltyFactors, standardize = true, intercept = true } = {}) {
+  const p = x[0].length;
+  const share = (values, total) => values.map((value) => (value * total) / sum(values));
+  const w = share(Array.from(weights ?? y.map(() => 1)), 1);
+  const v = penaltyFactors ? share(Array.from(penaltyFactors), p) : new Array(p).fill(1);
+  const mean = (values) => sum(values.map((value, i) => w[i] * value));
+  const spread = (values, centre) => Math.sqrt(mean(values.map((value) => (value - centre) ** 2)));
+  const raw = x[0].map((_, j) => x.map((row) => row[j]));
+  const varies = raw.map((column) => new Set(column.filter((_, i) => w[i] > 0)).size > 1);
+  const centres = raw.map((column) => (intercept ? mean(column) : 0));
+  const columns = raw.map((column, j) => column.map((value) => value - centres[j]));
+  const scales = raw.map((column) => (standardize ? spread(column, mean(column)) : 1));
+  const yCentre = intercept ? mean(y) : 0;
+  const yScale = spread(y, yCentre);
+
+  function gradients(residual) {
+    return columns.map((column, j) => {
+      let total = 0;
+      for (let i = 0; i < column.length; i++) total += w[i] * column[i] * residual[i];
+      return varies[j] ? total / scales[j] : 0;
+    });
+  }
+  const nullGradient = gradients(y.map((value) => value - yCentre)).reduce(
+    (most, g, j) => Math.max(most, v[j] ? Math.abs(g) / v[j] : 0),
+    0,
+  );
+
+  /** The largest violation over all variables, relative to max(λα, 0.01·g₀). */
+  function violation(lambda, coefficients) {
+    const beta = dense(coefficients, p);
+    const residual = y.map(
+      (value, i) => value - yCentre - sum(coefficients.indices.map((j) => beta[j] * columns[j][i])),
+    );
+    const [l1, l2] = [lambda * alpha, (lambda * (1 - alpha)) / yScale];
+    const worst = gradients(residual).reduce((most, g, j) => {
+      const t = beta[j] * scales[j];
+      return Math.max(most, t ? Math.abs(g - v[j] * (l2 * t + l1 * Math.sign(t))) : Math.abs(g) - v[j] * l1);
+    }, 0);
+    return worst / Math.max(l1, 0.01 * nullGradient);
+  }
+
+  const bestIntercept = ({ indices, values }) => yCentre - sum(indices.map((j, k) => values[k] * centres[j]));
+  const norms = columns.map((column) => spread(column, 0));
+  return { violation, bestIntercept, nullGradient, yScale, norms };
+}
+
+/** The largest violation along a fitted path. A wrong intercept counts too. */
+export function pathViolation(x, y, fit, options = {}) {
+  const { violation, bestIntercept, yScale } = objective(x, y, { alpha: fit.alpha, ...options });
+  return Math.max(
+    ...fit.lambdas.map((lambda, k) => violation(lambda, fit.coefficients[k])),
+    ...fit.intercepts.map(
+      (value, k) => Math.abs(value - bestIntercept(fit.coefficients[k])) / (yScale + Math.abs(value)),
+    ),
+  );
+}
