@@ -31,7 +31,7 @@ onEachBackend((backend) => {
       expect(fit.kkt).toBeLessThan(DEFAULT_TOLERANCE);
       if (fit.lambdas[0] > 0) expect(pathViolation(x, y, fit, options)).toBeLessThan(DEFAULT_TOLERANCE);
     });
-    await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? (backend === 'cpu' ? 400 : 60)) });
+    await fc.assert(property, { seed: 1, numRuns: backend === 'cpu' ? 600 : 300 });
   });
 
   test('orthogonal columns are soft-thresholded', async () => {
@@ -121,7 +121,7 @@ onEachBackend((backend) => {
       const { x, y } = realData(name);
       // This response draws in the 265 identical columns of breast.
       const twins = new Design(x).identicalColumns.find((set) => set.length > 200);
-      const response = twins ? y.map((value, i) => value + 100 * x[i][twins[9]]) : y;
+      const response = twins ? y.map((value, i) => x[i][twins[9]] + value / 1e4) : y;
       const fit = await elasticNet(x, response, { alpha, backend });
       expect(pathViolation(x, response, fit)).toBeLessThan(DEFAULT_TOLERANCE);
       expect(fit.warnings).toEqual([]);

@@ -81,9 +81,9 @@ fn sweep(size: u32, count: u32) {
   }
 }
 
-// Runs until the support's squared slopes sum to `enough`, restarting when a variable reaches zero
-// and leaves. The next sum of squares is predicted, so an iteration needs one reduction, not two.
-// Returns the iterations taken.
+// Runs until the support's squared slopes sum to `enough`, or to less than those of the variables
+// waiting to enter. It restarts when a variable reaches zero and leaves. The next sum of squares is
+// predicted from conjugacy, so an iteration needs one reduction, not two. Returns the iterations taken.
 fn conjugateGradients(size: u32, enough: f32, most: u32) -> u32 {
   var carry = 0.0;
   for (var iteration = 1u; iteration < most; iteration++) {
@@ -94,14 +94,18 @@ fn conjugateGradients(size: u32, enough: f32, most: u32) -> u32 {
     var sums = vec4f();
     var approach = 0.0;
     for (var k = 0u; k < SLOTS_PER_THREAD; k++) {
-      if own[k].beta == 0.0 { continue; }
+      if own[k].beta == 0.0 {
+        if own[k].allowance > 0.0 && abs(slope(k)) > own[k].allowance { sums.z += slope(k) * slope(k); }
+        continue;
+      }
       let curved = own[k].image + own[k].ridge * own[k].direction;
-      sums += vec4f(slope(k) * slope(k), own[k].direction * curved, slope(k) * curved, curved * curved);
+      sums += vec4f(slope(k) * slope(k), own[k].direction * curved, 0.0, curved * curved);
       if own[k].threshold > 0.0 { approach = max(approach, -own[k].direction / own[k].beta); }
     }
     let totals = reduce(sums, approach);
     let squares = totals.sums.x;
     let curvature = totals.sums.y;
+    let waiting = totals.sums.z;
     // `largest` is the inverse of the step at which the first variable reaches zero.
     let blocked = totals.largest > 0.0 && squares * totals.largest >= curvature;
     if squares <= enough || (!blocked && curvature <= 0.0) { return iteration; }
@@ -114,8 +118,8 @@ fn conjugateGradients(size: u32, enough: f32, most: u32) -> u32 {
       own[k].beta = select(beta, 0.0, leaves);
       own[k].gradient -= step * own[k].image;
     }
-    let predicted = squares - step * (2.0 * totals.sums.z - step * totals.sums.w);
-    if predicted <= enough && !blocked { return iteration; }
+    let predicted = step * step * totals.sums.w - squares;
+    if predicted <= max(enough, waiting) && !blocked { return iteration; }
     carry = select(predicted / squares, 0.0, blocked);
   }
   return most;

@@ -1,4 +1,5 @@
 import { heap } from '../../linalg/heap.ts';
+import { kernels } from '../../linalg/kernels.ts';
 import type { Member, Penalty, WorkingSet } from './working-set.ts';
 
 /**
@@ -8,56 +9,91 @@ import type { Member, Penalty, WorkingSet } from './working-set.ts';
  */
 export function stepWithoutFactor(set: WorkingSet, support: Member[], entering: Member[], penalty: Penalty): Member[] {
   for (const member of entering) member.sign = Math.sign(member.gradient);
-  const moving = [...support, ...entering];
+  const moving = support.concat(entering);
   return heap.scoped(() => {
-    const image = heap.reserve(set.view.length);
-    const step = conjugateGradients(set, moving, penalty, image);
-    let move = step;
+    const model = new QuadraticModel(set, moving, penalty);
+    const step = model.minimise();
+    const move = heap.allocate(moving.length);
+    const { f64 } = heap;
     for (let length = 1; length > 1e-12; length /= 2) {
-      move = step.map((change, k) => {
+      let gain = 0;
+      for (let k = 0; k < moving.length; k++) {
         const { sign, beta, l1Weight } = moving[k];
-        return penalty.l1 * l1Weight > 0 && sign * (beta + length * change) < 0 ? -beta : length * change;
-      });
-      const gain = moving.reduce((sum, member, k) => sum + member.slope(penalty) * move[k], 0);
-      if (gain >= 0.51 * curvatureAlong(set, moving, move, penalty, image)) break;
+        const crosses = penalty.l1 * l1Weight > 0 && sign * (beta + length * f64[step + k]) < 0;
+        f64[move + k] = crosses ? -beta : length * f64[step + k];
+        gain += moving[k].slope(penalty) * f64[move + k];
+      }
+      if (gain >= 0.51 * model.curvatureAlong(move)) break;
     }
-    moving.forEach((member, k) => {
-      member.beta += move[k];
-      member.sign = Math.sign(member.beta);
-    });
+    for (let k = 0; k < moving.length; k++) {
+      moving[k].beta += f64[move + k];
+      moving[k].sign = Math.sign(moving[k].beta);
+    }
     return moving.filter((member) => member.sign !== 0);
   });
 }
 
-/** dᵀHd. Leaves Zd in `image`. */
-function curvatureAlong(set: WorkingSet, members: Member[], d: Float64Array, { l2 }: Penalty, image: number): number {
-  heap.f64.set(d, set.values);
-  heap.f64.fill(0, image, image + set.view.length);
-  set.multiply(members, image);
-  let curvature = heap.dot(image, image, set.view.length);
-  for (let k = 0; k < d.length; k++) curvature += l2 * members[k].l2Weight * d[k] * d[k];
-  return curvature;
-}
+/** The objective over some members, with their signs held. Its vectors are on the heap. */
+class QuadraticModel {
+  private readonly columns: number;
+  private readonly ridges: number;
+  private readonly remainder: number;
+  private readonly image: number;
+  private readonly size: number;
+  private readonly length: number;
 
-function conjugateGradients(set: WorkingSet, members: Member[], penalty: Penalty, image: number): Float64Array {
-  const remainder = Float64Array.from(members, (member) => member.slope(penalty));
-  const direction = remainder.slice();
-  const step = new Float64Array(members.length);
-  let squares = remainder.reduce((sum, value) => sum + value * value, 0);
-  // The support is still a guess, so a hundredfold gain is enough for one step.
-  const enough = 1e-4 * squares;
-  for (let iteration = 0; iteration < 4 * set.view.length && squares > enough; iteration++) {
-    const length = squares / curvatureAlong(set, members, direction, penalty, image);
-    set.multiplyTransposed(members, image);
-    const { f64 } = heap;
-    let next = 0;
-    for (let k = 0; k < step.length; k++) {
-      step[k] += length * direction[k];
-      remainder[k] -= length * (f64[set.values + k] + penalty.l2 * members[k].l2Weight * direction[k]);
-      next += remainder[k] * remainder[k];
+  constructor(set: WorkingSet, members: Member[], penalty: Penalty) {
+    this.size = members.length;
+    this.length = set.view.length;
+    this.columns = heap.allocateList(this.size);
+    this.ridges = heap.reserve(this.size);
+    this.remainder = heap.reserve(this.size);
+    this.image = heap.reserve(this.length);
+    const { f64, i32 } = heap;
+    for (let k = 0; k < this.size; k++) {
+      i32[2 * this.columns + k] = members[k].column;
+      f64[this.ridges + k] = penalty.l2 * members[k].l2Weight;
+      f64[this.remainder + k] = members[k].slope(penalty);
     }
-    for (let k = 0; k < step.length; k++) direction[k] = remainder[k] + (next / squares) * direction[k];
-    squares = next;
   }
-  return step;
+
+  /** dᵀHd. Leaves Zd in `image`. */
+  curvatureAlong(direction: number): number {
+    const { size, length, image, ridges } = this;
+    const { f64 } = heap;
+    f64.fill(0, image, image + length);
+    kernels.combine(this.columns, size, direction, length, image);
+    let curvature = heap.dot(image, image, length);
+    for (let k = 0; k < size; k++) curvature += f64[ridges + k] * f64[direction + k] * f64[direction + k];
+    return curvature;
+  }
+
+  /** The Newton step, by conjugate gradients. */
+  minimise(): number {
+    const { size, remainder, ridges } = this;
+    const step = heap.allocate(size);
+    const direction = heap.reserve(size);
+    const products = heap.reserve(size);
+    const { f64 } = heap;
+    f64.copyWithin(direction, remainder, remainder + size);
+    let squares = heap.dot(remainder, remainder, size);
+    // The support is still a guess, so a hundredfold gain is enough for one step.
+    const enough = 1e-4 * squares;
+    for (let iteration = 0; iteration < 4 * this.length && squares > enough; iteration++) {
+      const length = squares / this.curvatureAlong(direction);
+      kernels.dots(this.columns, size, this.image, this.length, products);
+      let next = 0;
+      for (let k = 0; k < size; k++) {
+        const along = length * f64[direction + k];
+        const left = f64[remainder + k] - length * f64[products + k] - f64[ridges + k] * along;
+        f64[step + k] += along;
+        f64[remainder + k] = left;
+        next += left * left;
+      }
+      const carry = next / squares;
+      for (let k = 0; k < size; k++) f64[direction + k] = f64[remainder + k] + carry * f64[direction + k];
+      squares = next;
+    }
+    return step;
+  }
 }

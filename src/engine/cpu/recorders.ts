@@ -15,10 +15,12 @@ interface Recorder<S extends Summary> {
 export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate) => Recorder<S> } = {
   coefficients(view) {
     const fits: Fit[] = [];
+    const betaAt = new Float64Array(view.width);
     function record({ support, ...quality }: Solution): void {
-      const sorted = support.toSorted((a, b) => a.position - b.position);
-      const positions = sorted.map((member) => member.position);
-      const betas = sorted.map((member) => member.beta);
+      for (const member of support) betaAt[member.position] = member.beta;
+      // A typed array sorts without calling back.
+      const positions = Array.from(new Uint32Array(support.map((member) => member.position)).sort());
+      const betas = positions.map((position) => betaAt[position]);
       fits.push({ ...quality, ...view.unscale(positions, betas) });
     }
     return { summary: { fits }, record };
