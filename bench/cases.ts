@@ -1,12 +1,17 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { datasetName, loadTable } from '../src/cli/files.ts';
 import { matrixOf } from '../src/data/design.ts';
 import { columnOf } from '../src/data/matrix.ts';
 import { RandomStream } from '../src/data/random.ts';
-import { type CommonOptions, Design, elasticNet, screeningStudy, simulateExpression } from '../src/index.ts';
-import { splitTable } from '../src/io/index.ts';
+import {
+  type CommonOptions,
+  crossValidate,
+  type Design,
+  elasticNet,
+  mirrorStudy,
+  screeningStudy,
+  selectModel,
+} from '../src/index.ts';
 import { combineSettings, drawTask, unpackDraws } from '../src/studies/scenario.ts';
+import { autoregressive, type Dataset } from './data.ts';
 import { type Measurement, type PeerJob, timeGlmnet } from './peer.ts';
 
 export interface Case {
@@ -19,42 +24,22 @@ export interface Case {
   };
 }
 
-/** The samples and variables of the paper's eight data sets. */
-const PAPER_SHAPES = [
-  [71, 4088],
-  [49, 7129],
-  [72, 3571],
-  [62, 2000],
-  [102, 6033],
-  [62, 4026],
-  [63, 2308],
-  [42, 5597],
-];
 const SEED = 1;
 /** glmnet is timed on this many runs of each scenario, and scaled up. */
 const PEER_RUNS = 10;
 
-/** The CSV.gz files in `folder`, or else simulated designs of the paper's shapes. */
-export async function loadDesigns(folder: string): Promise<{ designs: Design[]; source: string }> {
-  if (!existsSync(folder)) {
-    const designs = PAPER_SHAPES.map(
-      ([n, p], seed) => new Design(simulateExpression({ n, p, seed }).x, { name: `${seed}` }),
-    );
-    return { designs, source: 'simulated' };
-  }
-  const designs: Design[] = [];
-  for (const file of readdirSync(folder).filter((each) => each.endsWith('.csv.gz'))) {
-    designs.push(splitTable(await loadTable(join(folder, file)), { response: 'y', name: datasetName(file) }).x);
-  }
-  return { designs, source: folder };
+/** A design's standardised columns. */
+function columnMajor(design: Design) {
+  const data = new Float64Array(design.n * design.p);
+  for (let j = 0; j < design.p; j++) data.set(columnOf(matrixOf(design), j).subarray(0, design.n), j * design.n);
+  return data;
 }
 
 /** The first runs of the very draws that the study solves. */
 function studyJob(design: Design): PeerJob {
   const { n, p } = design;
   const matrix = matrixOf(design);
-  const data = new Float64Array(n * p);
-  for (let j = 0; j < p; j++) data.set(columnOf(matrix, j).subarray(0, n), j * n);
+  const data = columnMajor(design);
   const ranges = combineSettings({}, p).map((setting) => ({ setting, first: 0, count: PEER_RUNS }));
   const packed = drawTask.run(matrix, { seed: SEED, dataset: design.name as string }, ranges);
   const draws = packed.flatMap((each, k) => unpackDraws(each, ranges[k], n));
@@ -88,13 +73,12 @@ export function studyCases(designs: Design[], runs: number): Case[] {
 /** Columns with AR(1) correlation 0.5, 20 evenly spaced coefficients of ±1, and unit noise. */
 function simulate(n: number, p: number, responses: number) {
   const random = new RandomStream(SEED, 'bench', n);
-  const data = new Float64Array(n * p);
-  for (let k = 0; k < data.length; k++)
-    data[k] = k < n ? random.normal() : 0.5 * data[k - n] + Math.sqrt(0.75) * random.normal();
+  const x = autoregressive(n, p, 0.5, random);
+  const { data } = x;
   const actives = Array.from({ length: 20 }, (_, k) => Math.floor((k * p) / 20));
   const signal = (i: number) => actives.reduce((sum, j, k) => sum + (-1) ** k * data[j * n + i], 0);
   const ys = Array.from({ length: responses }, () => Array.from({ length: n }, (_, i) => signal(i) + random.normal()));
-  return { x: { data, shape: [n, p], order: 'column-major' } as const, ys };
+  return { x, ys };
 }
 
 /** Whole default paths from a raw array, so that checking and standardising count on both sides. */
@@ -116,6 +100,45 @@ function pathCase(n: number, p: number, alpha: number, responses = 1): Case {
   const name = `${alpha === 1 ? 'lasso' : `α = ${alpha}`}, ${n} × ${p}${responses > 1 ? `, ${responses} responses` : ''}`;
   return { name, prepare };
 }
+
+/** Ten folds from a raw array, beside `cv.glmnet`. */
+function crossValidationCase(name: string, data: () => { x: ReturnType<typeof autoregressive>; y: number[] }): Case {
+  function prepare() {
+    const { x, y } = data();
+    const fits = Array.from({ length: x.data.length > 1e6 ? 1 : 7 }, () => ({ alpha: 1, y }));
+    return {
+      run: (options: CommonOptions) => crossValidate(x, y, { ...options, seed: SEED }),
+      peer: () => timeGlmnet([{ n: y.length, data: x.data, maxSize: 0, folds: 10, fits }]),
+    };
+  }
+  return { name: `10-fold CV, ${name}`, prepare };
+}
+
+function simulatedCrossValidation(n: number, p: number): Case {
+  return crossValidationCase(`${n} × ${p}`, () => {
+    const { x, ys } = simulate(n, p, 1);
+    return { x, y: ys[0] };
+  });
+}
+
+export function selectionCases({ design, y }: Dataset): Case[] {
+  const x = { data: columnMajor(design), shape: [design.n, design.p], order: 'column-major' } as const;
+  return [
+    crossValidationCase(design.name as string, () => ({ x, y })),
+    simulatedCrossValidation(1000, 20_000),
+    {
+      name: `selectModel, ${design.name}`,
+      prepare: () => ({ run: (options) => selectModel(x, y, { ...options, seed: SEED }) }),
+    },
+    {
+      name: 'mirror study, 1000 runs',
+      prepare: () => ({ run: async (options) => ({ ...(await mirrorStudy({ ...options, seed: SEED })), kkt: 0 }) }),
+    },
+  ];
+}
+
+/** Slow on a CPU, so it runs only where there is a GPU, or when asked for by name. */
+export const hugeCase = simulatedCrossValidation(1000, 100_000);
 
 export const pathCases = [
   pathCase(50, 500, 1),

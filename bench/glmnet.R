@@ -18,10 +18,11 @@ violation <- function(fit, x, y, alpha) {
 
 seconds <- c()
 worst <- 0
-while (length(header <- take(4)) > 0) {
+while (length(header <- take(5)) > 0) {
   n <- header[1]
   design <- matrix(take(n * header[2]), n)
   maxSize <- header[4]
+  folds <- header[5]
   for (k in seq_len(header[3])) {
     alpha <- take(1)
     columns <- take(take(1))
@@ -29,10 +30,11 @@ while (length(header <- take(4)) > 0) {
     y <- take(n)
     # The study's settings are glmnet's fastest: stop at the size needed, and skip the standardising.
     run <- function() {
+      if (folds > 0) return(cv.glmnet(x, y, alpha = alpha, nfolds = folds)$glmnet.fit)
       if (maxSize == 0) return(glmnet(x, y, alpha = alpha))
       glmnet(x, y, alpha = alpha, dfmax = maxSize, pmax = ncol(x), type.gaussian = "naive", standardize = FALSE)
     }
-    if (length(seconds) == 0) run()
+    if (length(seconds) == 0 && header[3] > 1) run()
     started <- Sys.time()
     fit <- run()
     seconds <- c(seconds, as.numeric(Sys.time() - started, units = "secs"))

@@ -3,7 +3,8 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatTable } from '../src/cli/terminal.ts';
 import { describeHardware } from '../src/index.ts';
-import { loadDesigns, pathCases, studyCases } from './cases.ts';
+import { hugeCase, pathCases, selectionCases, studyCases } from './cases.ts';
+import { loadDatasets } from './data.ts';
 import { glmnetVersion, type Measurement } from './peer.ts';
 
 const { values: flags } = parseArgs({
@@ -39,7 +40,7 @@ function time(measurement?: Measurement): string {
 
 const { threads, gpu } = await describeHardware();
 const peerVersion = glmnetVersion();
-const { designs, source } = await loadDesigns(flags.data);
+const { datasets, source } = await loadDatasets(flags.data);
 const hasGpu = gpu !== null && !gpu.software;
 console.log(`CPU: ${cpus()[0].model}, ${threads} threads. Node ${process.version}`);
 console.log(`GPU: ${hasGpu ? gpu.name : `not measured (${gpu ? 'the adapter is software' : 'none'})`}`);
@@ -48,7 +49,16 @@ console.log(`glmnet: ${peerVersion ?? 'not installed'}. Study data: ${source}\n`
 const rows = [
   ['', 'glmnet, 1 core', 'CPU, 1 core', 'speed-up', `CPU, ${threads} cores`, 'GPU', 'kkt: glmnet', 'CPU', 'GPU'],
 ];
-for (const { name, prepare } of [...studyCases(designs, Number(flags.runs)), ...pathCases]) {
+const cases = [
+  ...studyCases(
+    datasets.map(({ design }) => design),
+    Number(flags.runs),
+  ),
+  ...pathCases,
+  ...selectionCases(datasets.find(({ design }) => design.name === 'riboflavin') ?? datasets[0]),
+  ...(flags.only || hasGpu ? [hugeCase] : []),
+];
+for (const { name, prepare } of cases) {
   if (!new RegExp(flags.only).test(name)) continue;
   if (process.stderr.isTTY) console.error(name);
   const { run, peer } = prepare();

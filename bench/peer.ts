@@ -10,6 +10,8 @@ export interface PeerJob {
   data: Float64Array;
   /** Where paths may stop; 0 for whole paths at glmnet's defaults. */
   maxSize: number;
+  /** Times `cv.glmnet` with this many folds. */
+  folds?: number;
   fits: { alpha: number; y: ArrayLike<number>; columns?: ArrayLike<number> }[];
 }
 
@@ -32,8 +34,8 @@ export function timeGlmnet(jobs: PeerJob[]): Measurement {
   const write = (values: ArrayLike<number>) =>
     appendFileSync(join(folder, 'fits.bin'), new Uint8Array(new Float64Array(values).buffer));
   try {
-    for (const { n, data, maxSize, fits } of jobs) {
-      write([n, data.length / n, fits.length, maxSize]);
+    for (const { n, data, maxSize, folds = 0, fits } of jobs) {
+      write([n, data.length / n, fits.length, maxSize, folds]);
       write(data);
       for (const { alpha, y, columns = [] } of fits)
         write([alpha, columns.length, ...Array.from(columns), ...Array.from(y)]);

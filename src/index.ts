@@ -1,21 +1,29 @@
 export { Design, type DesignInput, type DesignOptions } from './data/design.ts';
 export { InputError } from './data/errors.ts';
 export type { FlatMatrix, MatrixInput, Responses } from './data/input.ts';
+export type { Label } from './data/options.ts';
 export { describeHardware, type Hardware } from './engine/describe.ts';
 export { GpuError } from './engine/gpu/error.ts';
 export type { CommonOptions, CommonResult, Progress } from './engine/session.ts';
-export {
-  type ElasticNetOptions,
-  elasticNet,
-  lasso,
-  type PathResult,
-  ridge,
-  type SparseVector,
-} from './estimators/elastic-net.ts';
+export { type ElasticNetOptions, elasticNet, lasso, ridge } from './estimators/elastic-net.ts';
 export type { FitOptions } from './estimators/fit-options.ts';
+export { type GroupLassoOptions, groupLasso } from './estimators/group-lasso.ts';
+export type { GroupOptions } from './estimators/groups.ts';
 export { SCREENING_METHODS, type ScreeningMethod } from './estimators/methods.ts';
+export type { PathResult, SparseVector } from './estimators/paths.ts';
+export { type Fitted, type LinearModel, type PredictOptions, predict, saveModel } from './estimators/predict.ts';
+export type { SavedModel } from './estimators/saved-model.ts';
 export { type ScreenOptions, type ScreenResult, screen } from './estimators/screen.ts';
+export { CRITERIA, type Criterion } from './selection/criteria.ts';
+export {
+  type CrossValidationOptions,
+  type CrossValidationResult,
+  crossValidate,
+  type LossCurve,
+} from './selection/cross-validate.ts';
+export { type SelectionOptions, type SelectionResult, selectModel } from './selection/select-model.ts';
 export { type SimulatedData, type SimulationOptions, simulateExpression } from './studies/example.ts';
+export { type MirrorCurves, type MirrorStudyOptions, type MirrorStudyResult, mirrorStudy } from './studies/mirror.ts';
 export type { Performance, RocCurve } from './studies/performance.ts';
 export type { StudySetting } from './studies/scenario.ts';
 export {

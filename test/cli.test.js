@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { afterAll, expect, test } from 'vitest';
-import { screen, simulateExpression } from '../src/index.ts';
+import { crossValidate, predict, screen, selectModel, simulateExpression } from '../src/index.ts';
 import { onEachGpu } from './support/environment.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -64,6 +64,18 @@ test.each([
   [['screen', clean], 2, /--response/],
   [['screen', clean, '--response', 'z'], 2, /no column "z"/],
   [['screen', clean, '--response', 'y', '--keep', '0'], 2, /keep must be/],
+  [
+    ['fit', clean, '--response', 'y', '--select', 'bic', '--alpha', '0.5'],
+    2,
+    /--alpha cannot be used with --select bic/,
+  ],
+  [
+    ['fit', clean, '--response', 'y', '--groups', save('typo.csv', 'gene1,a\ngen2,a')],
+    1,
+    /line 2: there is no variable "gen2"/,
+  ],
+  [['predict', clean, '--model', clean], 1, /not JSON/],
+  [['study', 'mirror', '--group-sizes', '3'], 2, /groupSizes must divide/],
   [['study', clean, '--methods', 'pca'], 2, /methods\[0\] must be one of/],
   [['screen', join(folder, 'absent.csv'), '--response', 'y'], 1, /could not be read/],
   [['screen', save('broken.csv.gz', 'y,a'), '--response', 'y'], 1, /could not be read/],
@@ -96,6 +108,63 @@ test('study writes its tables, and a seed repeats them', () => {
     expect([header, rows.length]).toEqual([columns.join(), count]);
     expect(read('second', name)).toBe(read('first', name));
   }
+});
+
+test('fit saves a model that predict applies by name', async () => {
+  const { stdout } = run('fit', clean, '--response', 'y', '--seed', '3', '--out', join(folder, 'fit'));
+  const chosen = await selectModel(x, y, { seed: 3 });
+  expect(stdout).toMatch(`Kept ${chosen.selected.length}, on the CPU, by mirror-corrected Cp (seed 3)`);
+  const reordered = [['id', ...names.toReversed(), 'y'], ...x.map((row, i) => [100 + i, ...row.toReversed(), 'NA'])];
+  const predicted = run(
+    'predict',
+    save('new.csv', reordered.join('\n')),
+    '--model',
+    join(folder, 'fit', 'model.json'),
+    '--json',
+  );
+  const { samples, predictions } = JSON.parse(predicted.stdout);
+  expect([samples[0], predictions]).toEqual(['100', await predict(chosen, x)]);
+});
+
+test('fit passes on weights, covariates and groups', async () => {
+  const weights = y.map((_, i) => 1 + (i % 2));
+  const file = save('weighted.csv', lines.map((line, i) => `${line},${weights[i - 1] ?? 'w'}`).join('\n'));
+  const groupFile = save('groups.csv', 'variable,group\ngene3,pair\ngene9,pair\n');
+  const flags = [
+    '--response',
+    'y',
+    '--weights',
+    'w',
+    '--covariates',
+    'gene1',
+    '--groups',
+    groupFile,
+    '--folds',
+    '4',
+    '--seed',
+    '1',
+    '--json',
+  ];
+  const groups = names.with(0, null).with(2, 'pair').with(8, 'pair');
+  const { meanLoss, lambda1se } = await crossValidate(x, y, { weights, groups, folds: 4, seed: 1 });
+  expect(JSON.parse(run('fit', file, ...flags).stdout)).toMatchObject({ meanLoss, model: { lambda: lambda1se } });
+});
+
+test('study mirror writes its curves', () => {
+  const { status } = run(
+    'study',
+    'mirror',
+    '--runs',
+    '5',
+    '--blocks',
+    '10',
+    '--group-sizes',
+    '20',
+    '--out',
+    join(folder, 'mirror'),
+  );
+  const rows = read('mirror', 'mirror-curves.csv').trim().split('\n');
+  expect([status, rows[0], rows.length]).toEqual([0, 'group_size,size,pe,cp,oracle,cp_corrected', 12]);
 });
 
 test('the tour finds the planted genes', () => {

@@ -3,7 +3,9 @@ import { expect, test } from 'vitest';
 import { Design, matrixOf } from '../src/data/design.ts';
 import { cpuBackend } from '../src/engine/cpu/backend.ts';
 import { openGpuBackend } from '../src/engine/gpu/backend.ts';
+import { readGroups } from '../src/estimators/groups.ts';
 import { GpuError, lasso } from '../src/index.ts';
+import { foldsOf } from '../src/selection/folds.ts';
 import { largestDifference, normals, randomData, realData } from './support/data.js';
 import { describeWithData, onEachGpu } from './support/environment.js';
 import { objective } from './support/optimality.js';
@@ -42,6 +44,34 @@ async function draftViolation(x, y, { count = 30, intercept = true, standardize 
   return Math.max(...violations);
 }
 
+/** Held-out losses are the one summary of a group lasso that the device makes alone. They are compared with the CPU's. */
+async function expectGroupLosses(x, y, groupSize) {
+  const design = new Design(x);
+  const [{ training, heldOut }] = foldsOf(
+    y.map((_, i) => i % 5),
+    summingTo(
+      1,
+      y.map(() => 1),
+    ),
+  );
+  // Interleaved, so that a group's columns lie far apart.
+  const labels = x[0].map((_, j) => (j === 3 ? null : j % Math.ceil(design.p / groupSize)));
+  const { groups } = readGroups({ groups: labels }, design.p);
+  const replicates = [{ y: Float64Array.from(y), alpha: 1, groups, weights: training, heldOut }];
+  const batch = {
+    replicates,
+    intercept: true,
+    standardize: true,
+    grid: { count: 10, minRatio: 0.2 },
+    tolerance: 1e-4,
+    summary: 'losses',
+  };
+  const [[cpu], [gpu]] = await Promise.all(
+    [cpuBackend, await openGpuBackend()].map((each) => each.solvePaths(matrixOf(design), batch, control)),
+  );
+  expect(largestDifference(gpu.losses, cpu.losses) / Math.min(...cpu.losses)).toBeLessThan(1e-3);
+}
+
 function kernelTests() {
   const { x, y } = randomData(37, 301, 1);
   const weights = summingTo(
@@ -64,6 +94,8 @@ function kernelTests() {
   ])('paths are optimal in f64: %s', async (_, options) => {
     expect(await draftViolation(x, y, options, 5)).toBeLessThan(1e-4);
   });
+
+  test("group paths give the CPU's losses", () => expectGroupLosses(x, y, 4));
 
   const normal = normals(2);
   const noisy = () => Float64Array.from(y, (value) => value + normal());
@@ -120,6 +152,16 @@ onEachGpu(() => {
     expect(await draftViolation(x, y, { alpha: 1, count: 10 })).toBeLessThan(1e-4);
   });
 
+  test('a group with more basis vectors than threads', async () => {
+    const { x, y } = randomData(400, 560, 7);
+    await expectGroupLosses(x, y, 280);
+  });
+
+  test('a working set of over a thousand variables', async () => {
+    const { x, y } = randomData(16, 1500, 8);
+    expect(await draftViolation(x, y, { alpha: 0.002, count: 4 })).toBeLessThan(1e-4);
+  });
+
   describeWithData('real data', () => {
     test.each([
       ['riboflavin', 1],
@@ -153,6 +195,7 @@ onEachGpu(
         y.map((_, i) => i % 4),
       );
       expect(await draftViolation(x, y, { alpha: 1, count: 12, weights }, 3)).toBeLessThan(1e-4);
+      await expectGroupLosses(x, y, 2);
       const matrix = matrixOf(new Design(x));
       for (const score of ['correlation', 'ridge']) {
         const batch = { replicates: Array(7).fill({ y: Float64Array.from(y) }), score, keep: 10 };

@@ -1,5 +1,15 @@
 import { describe, expect, test } from 'vitest';
-import { Design, elasticNet, InputError, lasso, screen, screeningStudy } from '../src/index.ts';
+import {
+  crossValidate,
+  Design,
+  elasticNet,
+  groupLasso,
+  InputError,
+  lasso,
+  screen,
+  screeningStudy,
+  selectModel,
+} from '../src/index.ts';
 import { randomData } from './support/data.js';
 import { pathViolation } from './support/optimality.js';
 
@@ -25,6 +35,14 @@ test.each([
   [() => lasso(x, y, { weights: [1, 2] }), /weights has 2 values, but needs 10/],
   [() => lasso(x, y, { penaltyFactors: Array(6).fill(0) }), /penaltyFactors must be positive/],
   [() => elasticNet(x, y, { alpha: 1.5 }), /alpha must be a number from 0 to 1, but is 1.5/],
+  [() => groupLasso(x, y), /groups is required/],
+  [() => groupLasso(x, y, { groups: [1, 2] }), /groups has 2 labels, but needs 6/],
+  [() => groupLasso(x, y, { groups: [...'aabbcc'], groupWeights: { d: 1 } }), /groupWeights names "d"/],
+  [() => crossValidate(x, y, { folds: 11 }), /folds must be at most 10/],
+  [() => crossValidate(x, y, { folds: y.map(() => 1) }), /folds must leave at least 2 samples/],
+  [() => crossValidate(x, y, { alpha: [1, 2] }), /alpha\[1\] must be a number from 0 to 1/],
+  [() => selectModel(x, y, { sigma: 0 }), /sigma must be a positive number/],
+  [() => selectModel(null, null), /y must be an array/],
   [() => screen(x, y, { keep: 7 }), /keep must be at most 6/],
   [() => screen(x, y, { method: 'pca' }), /method must be one of/],
   [() => screeningStudy(x, { runs: 0 }), /runs must be a whole number from 1/],

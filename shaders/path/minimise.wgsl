@@ -2,10 +2,6 @@
 // variables enter. Conjugate gradients on the signed support then converge far faster than more
 // sweeps would. Thread t keeps slots t, t + THREADS, … in registers throughout.
 
-// The share of the tolerance to aim for.
-const AIM = 0.4;
-const MOST_SWEEPS = 30u;
-
 struct Coordinate {
   beta: f32,
   gradient: f32,
@@ -32,13 +28,7 @@ fn multiplyDirection(size: u32) {
   workgroupBarrier();
   for (var k = 0u; k < SLOTS_PER_THREAD; k++) {
     let slot = thread + k * THREADS;
-    if slot >= size { continue; }
-    var sum = vec4f();
-    for (var other = 0u; other < size; other += 4u) {
-      let direction = vec4f(broadcast[other], broadcast[other + 1u], broadcast[other + 2u], broadcast[other + 3u]);
-      sum = fma(vectors[gramQuadAt(slot, other / 4u)], direction, sum);
-    }
-    own[k].image = sumOf(sum);
+    if slot < size { own[k].image = gramProduct(slot, size); }
   }
 }
 
@@ -76,7 +66,7 @@ fn sweep(size: u32, count: u32) {
     let change = sweepChange[turn % 2u];
     for (var k = 0u; k < SLOTS_PER_THREAD; k++) {
       let other = thread + k * THREADS;
-      if other < size { own[k].gradient -= change * vectors[gramQuadAt(other, slot / 4u)][slot % 4u]; }
+      if other < size { own[k].gradient -= change * gramEntry(other, slot); }
     }
   }
 }
@@ -140,8 +130,7 @@ fn minimise(path: Path) {
   }
   if path.level != path.lastLevel { extrapolate(path); }
 
-  // What a large working set leaves undone goes to the next round, which keeps a dispatch short.
-  var budget = clamp((1u << 29u) / (path.size * path.size + 1u), 32u, 4000u);
+  var budget = iterationBudget(path.size);
   var strictness = 1.0;
   for (var sweeps = 0u; sweeps < MOST_SWEEPS && budget > 0u; sweeps++) {
     var sums = vec4f();

@@ -4,9 +4,11 @@ const HEADER_WORDS = 3u;
 
 // One word: the model's size, plus 65,536 times the number of true actives in it.
 const COUNTS = 0u;
+// One word: the squared error, averaged with the held-out weights.
+const LOSSES = 1u;
 // What the CPU needs to finish in f64: the number of slots, the largest pull outside them, then
 // `capacity` positions and `capacity` coefficients.
-const DRAFTS = 1u;
+const DRAFTS = 2u;
 
 fn recordDraft(path: Path) {
   let start = outputStart + HEADER_WORDS + path.step * (2u + 2u * job.capacity);
@@ -31,9 +33,20 @@ fn record(path: ptr<function, Path>, violation: f32) {
   for (var slot = thread; slot < (*path).size; slot += THREADS) {
     if slots[slotAt(slot)].beta != 0.0 { own += vec4f(1.0, f32(slots[slotAt(slot)].isTrue), 0.0, 0.0); }
   }
-  let counts = vec4u(reduce(own, 0.0).sums);
-  if job.summary == DRAFTS { recordDraft(*path); }
-  if job.summary == COUNTS && thread == 0u { output[outputStart + HEADER_WORDS + (*path).step] = counts.x | (counts.y << 16u); }
+  if job.summary == LOSSES {
+    for (var quad = thread; quad < job.quads; quad += THREADS) {
+      let residual = vectors[residualAt(quad)];
+      own.z += dot(inputQuad(view.heldOut, quad) * residual, residual);
+    }
+  }
+  let sums = reduce(own, 0.0).sums;
+  let counts = vec2u(sums.xy);
+  if job.summary == DRAFTS {
+    recordDraft(*path);
+  } else if thread == 0u {
+    let word = select(counts.x | (counts.y << 16u), bitcast<u32>(sums.z), job.summary == LOSSES);
+    output[outputStart + HEADER_WORDS + (*path).step] = word;
+  }
 
   let replicate = replicates[(*path).replicate];
   let explained = 1.0 - (*path).residualSquares;
@@ -41,7 +54,7 @@ fn record(path: ptr<function, Path>, violation: f32) {
   (*path).recordedSquares = (*path).residualSquares;
   (*path).worst = max((*path).worst, violation);
   (*path).step++;
-  let mayStop = replicate.levels == NONE && f32((*path).step) >= LEAST_STEPS;
+  let mayStop = replicate.mayStopEarly == 1u && f32((*path).step) >= LEAST_STEPS;
   let stalled = mayStop && (explained > ENOUGH_DEVIANCE || gain < LEAST_GAIN * explained);
   if stalled || (*path).step == replicate.steps || counts.x >= replicate.maxSize { (*path).status = DONE; }
 }

@@ -4,10 +4,14 @@
 const ACCEPTED = 0.7;
 const MOST_ROUNDS = 100u;
 
+fn columnGradient(path: Path, position: u32) -> f32 {
+  return (productOf(position) - centreOf(position) * path.residualSum) * inverseNormOf(position);
+}
+
 fn startPath(replicate: u32) -> Path {
   for (var position = thread; position < view.width; position += THREADS) {
     // Above any threshold, so that the first scan measures it.
-    scalars[tableAt(MERITS, position)] = select(UNPENALISED, CLOSED, inverseNormOf(position) == 0.0);
+    scalars[tableAt(MERITS, position)] = select(CLOSED, UNPENALISED, mayEnter(position));
   }
   synchronise();
   for (var k = thread; k < view.excludedCount; k += THREADS) { scalars[tableAt(MERITS, inputs[view.excluded + k])] = CLOSED; }
@@ -55,7 +59,7 @@ fn scan(path: Path, threshold: f32) -> Totals {
       let leverage = spreadOf(position) / factor;
       pull = path.shrink * pull + path.drift * leverage;
       if pull > threshold || !PRODUCTS_ARE_DEAR {
-        pull = abs(productOf(position) - centreOf(position) * path.residualSum) * inverseNormOf(position) * leverage;
+        pull = gradientSize(path, position) * leverage;
       }
       scalars[tableAt(MERITS, position)] = pull;
     }
@@ -65,41 +69,9 @@ fn scan(path: Path, threshold: f32) -> Totals {
   return reduce(vec4f(above, 0.0, 0.0, 0.0), largest);
 }
 
-// Frees the slots of weak variables at zero, then fills slots with the strongest of the `above`
-// variables whose pull is above `threshold`. Returns how many it admitted.
-fn admit(path: ptr<function, Path>, threshold: f32, above: u32) -> u32 {
-  if above == 0u { return 0u; }
-  var free = 0.0;
-  for (var slot = thread; slot < job.capacity; slot += THREADS) {
-    if slot < (*path).size && slots[slotAt(slot)].position != NONE {
-      let member = slots[slotAt(slot)];
-      if member.beta != 0.0 || abs(member.gradient) >= 0.97 * threshold * member.l1Weight { continue; }
-      scalars[tableAt(MERITS, member.position)] = abs(member.gradient) / member.l1Weight;
-      slots[slotAt(slot)].position = NONE;
-    }
-    mark(slot);
-    free += 1.0;
-  }
-  storageBarrier();
-  // Many correlated variables entering at once would mostly leave again.
-  let quota = min(16u + (*path).size / 2u, THREADS / 2u);
-  let admitted = min(min(above, quota), u32(reduceSum(free)));
-  if admitted == 0u { return 0u; }
-  listMarked();
-  let pick = pickLargest(bitcast<i32>(threshold), above, admitted);
-  var highest = 0u;
-  if pick.rank < admitted {
-    var isTrue = 0u;
-    for (var k = 0u; k < view.truthCount; k++) { isTrue |= u32(inputs[view.truth + k] == pick.position); }
-    let spread = spreadOf(pick.position);
-    let l1Weight = penaltyFactorOf(pick.position) / spread;
-    slots[slotAt(listed[pick.rank])] = Slot(pick.position, 0.0, 0.0, 0.0, l1Weight, spread, 1u, isTrue);
-    scalars[tableAt(MERITS, pick.position)] = CLOSED;
-    highest = listed[pick.rank] + 1u;
-  }
-  storageBarrier();
-  (*path).size = max((*path).size, u32(reduceLargest(f32(highest))));
-  return admitted;
+// Many correlated variables entering at once would mostly leave again.
+fn quotaFor(size: u32) -> u32 {
+  return min(16u + size / 2u, THREADS / 2u);
 }
 
 // Until the grid is known: admits the unpenalised variables, and once they are fitted finds the first level.

@@ -6,6 +6,9 @@
 //   scan    measure each variable's *pull*, |gradient| / a, into the MERITS table
 //   review  if no pull is above l1, record the fit and go to the next level; admit strong variables
 //   solve   minimise over the working set, and update the residual
+//
+// What depends on the penalty is in variables.wgsl and minimise.wgsl, or else, for a group lasso,
+// in groups.wgsl and group-minimise.wgsl.
 
 // One variable of the working set.
 struct Slot {
@@ -21,6 +24,10 @@ struct Slot {
   fresh: u32,
   // 1 if it is one of the replicate's true actives.
   isTrue: u32,
+  // A group lasso's slots are basis vectors, and `position` is their group's index. A group's slots
+  // are the `blockSize` from `blockStart`.
+  blockStart: u32,
+  blockSize: u32,
 }
 
 // Every field is uniform across the workgroup.
@@ -93,10 +100,4 @@ fn penaltyOf(path: Path) -> Penalty {
 fn violationUnit(path: Path, spread: f32) -> f32 {
   if path.nullGradient < 0.0 { return KKT_FLOOR; }
   return min(penaltyOf(path).scale / spread, 1.0);
-}
-
-// The objective's downhill slope along a variable. At zero it is the excess over the threshold.
-fn slopeOf(beta: f32, gradient: f32, threshold: f32, ridge: f32) -> f32 {
-  if beta == 0.0 { return sign(gradient) * max(abs(gradient) - threshold, 0.0); }
-  return gradient - ridge * beta - threshold * sign(beta);
 }

@@ -1,5 +1,9 @@
 // Keeps the working set's columns, Gram matrix, residual and gradients in step with its slots.
 
+// The share of the tolerance that a solve aims for, and the most sweeps it takes.
+const AIM = 0.4;
+const MOST_SWEEPS = 30u;
+
 // One value for each slot, for all threads to read.
 var<workgroup> broadcast: array<f32, THREADS * SLOTS_PER_THREAD>;
 
@@ -17,15 +21,20 @@ fn listFresh(size: u32) -> u32 {
   return count;
 }
 
+// A group lasso may have more fresh slots than the list holds, but they are neighbours.
+fn freshSlot(k: u32) -> u32 {
+  if view.groupCount > 0u { return listed[0] + k; }
+  return listed[k];
+}
+
+fn viewQuad(position: u32, quad: u32) -> vec4f {
+  return (x[columnStart(position) + quad] - centreOf(position)) * inverseNormOf(position);
+}
+
 // Copies in the columns of the `fresh` listed slots, where they are bound.
 fn gatherColumns(fresh: u32) {
   for (var item = thread; item < fresh * job.quads; item += THREADS) {
-    let slot = listed[item / job.quads];
-    let quad = item % job.quads;
-    let position = slots[slotAt(slot)].position;
-    if isBound(position) {
-      vectors[slotColumnAt(slot, quad)] = (x[columnStart(position) + quad] - centreOf(position)) * inverseNormOf(position);
-    }
+    gatherQuad(freshSlot(item / job.quads), item % job.quads);
   }
   synchronise();
 }
@@ -42,7 +51,7 @@ fn gradientOf(slot: u32) -> f32 {
 fn extendGram(size: u32, fresh: u32) {
   let slotQuads = (size + 3u) / 4u;
   for (var item = thread; item < fresh * slotQuads; item += THREADS) {
-    let slot = listed[item / slotQuads];
+    let slot = freshSlot(item / slotQuads);
     // Slots past the end repeat the last one, which keeps their entries finite.
     let others = min(4u * (item % slotQuads) + vec4u(0u, 1u, 2u, 3u), vec4u(size - 1u));
     var sums = vec4f();
@@ -65,8 +74,8 @@ fn extendGram(size: u32, fresh: u32) {
       continue;
     }
     for (var k = 0u; k < fresh; k++) {
-      let other = listed[k];
-      let product = vectors[gramQuadAt(other, slot / 4u)][slot % 4u];
+      let other = freshSlot(k);
+      let product = gramEntry(other, slot);
       let at = gramQuadAt(slot, other / 4u);
       // The highest slot also overwrites whatever lies beyond it in its quad.
       let lanes = vec4u(0u, 1u, 2u, 3u) + (other & ~3u);
@@ -102,19 +111,24 @@ fn updateResidual(path: ptr<function, Path>) {
   (*path).drift = sqrt(sums.z);
 }
 
-// Measures the members' gradients against the new residual, and with them the fit's violation.
-fn updateGradients(path: ptr<function, Path>) {
-  let penalty = penaltyOf(*path);
-  var worst = 0.0;
-  for (var slot = thread; slot < (*path).size; slot += THREADS) {
-    let member = slots[slotAt(slot)];
-    if member.position == NONE { continue; }
-    let gradient = gradientOf(slot);
-    slots[slotAt(slot)].gradient = gradient;
-    let slope = slopeOf(member.beta, gradient, penalty.l1 * member.l1Weight, penalty.l2 * member.l1Weight / member.spread);
-    worst = max(worst, abs(slope) / violationUnit(*path, member.spread));
+// The Gram matrix's row for `slot`, times the vector in `broadcast`.
+fn gramProduct(slot: u32, size: u32) -> f32 {
+  var sum = vec4f();
+  for (var other = 0u; other < size; other += 4u) {
+    let values = vec4f(broadcast[other], broadcast[other + 1u], broadcast[other + 2u], broadcast[other + 3u]);
+    sum = fma(vectors[gramQuadAt(slot, other / 4u)], values, sum);
   }
-  (*path).violation = reduceLargest(worst);
+  return sumOf(sum);
+}
+
+fn gramEntry(slot: u32, other: u32) -> f32 {
+  return vectors[gramQuadAt(slot, other / 4u)][other % 4u];
+}
+
+// The iterations that a solve may take. What a large working set leaves undone goes to the next
+// round, which keeps a dispatch short.
+fn iterationBudget(size: u32) -> u32 {
+  return clamp((1u << 29u) / (size * size + 1u), 32u, 4000u);
 }
 
 // The solve of a round, once the `fresh` listed slots have their columns.
@@ -122,7 +136,8 @@ fn advance(path: ptr<function, Path>, fresh: u32) {
   if fresh > 0u { extendGram((*path).size, fresh); }
   minimise(*path);
   updateResidual(path);
-  updateGradients(path);
+  for (var slot = thread; slot < (*path).size; slot += THREADS) { slots[slotAt(slot)].gradient = gradientOf(slot); }
+  (*path).violation = largestViolation(*path);
   if (*path).level != (*path).lastLevel {
     (*path).earlierLevel = (*path).lastLevel;
     (*path).lastLevel = (*path).level;

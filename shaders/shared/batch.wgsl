@@ -50,13 +50,23 @@ struct Replicate {
   excludedCount: u32,
   truth: u32,
   truthCount: u32,
+  heldOut: u32,
   // Values of λ over the response's scale.
   levels: u32,
   steps: u32,
   maxSize: u32,
+  mayStopEarly: u32,
   // How many eigenvalues of the rows' Gram matrix are known to be zero.
   nullity: u32,
   alpha: f32,
+  // A group lasso's groups: their positions, one group after another, and where each begins.
+  groupCount: u32,
+  groupPositions: u32,
+  groupStarts: u32,
+  // Their orthonormal bases: for each basis vector, a factor for each of the group's columns.
+  groupRanks: u32,
+  maps: u32,
+  mapStarts: u32,
 }
 
 @group(0) @binding(0) var<uniform> job: Job;

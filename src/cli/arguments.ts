@@ -1,9 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { BACKEND_CHOICES, type CommonOptions } from '../engine/session.ts';
 
-export interface CommonFlags extends Pick<CommonOptions, 'backend' | 'threads' | 'tolerance'> {
+export interface OutputFlags {
   json?: boolean;
   out?: string;
+}
+
+export interface CommonFlags extends OutputFlags, Pick<CommonOptions, 'backend' | 'threads' | 'tolerance'> {
   ignore?: string[];
 }
 
@@ -21,12 +24,24 @@ export function numbers(text: string): number[] {
   return words(text).map(number);
 }
 
-export function withCommonFlags(command: Command): Command {
+export function withOutputFlags(command: Command): Command {
   return command
-    .option('--ignore <names>', 'columns to leave out, such as a numeric sample ID, separated by commas', words)
     .option('--out <dir>', 'write the results to this folder')
     .option('--json', 'print the whole result as JSON')
+    .exitOverride();
+}
+
+export function withEngineFlags(command: Command): Command {
+  return withOutputFlags(command)
     .addOption(new Option('--backend <name>', 'where to compute').choices(BACKEND_CHOICES).default('auto'))
-    .option('--threads <count>', 'the most CPU threads to use (default: all cores)', number)
-    .option('--tolerance <value>', 'the largest relative optimality violation (default: 1e-4)', number);
+    .option('--threads <count>', 'the most CPU threads to use (default: all cores)', number);
+}
+
+/** For the commands that solve regressions on a table. */
+export function withCommonFlags(command: Command): Command {
+  return withEngineFlags(command.option('--ignore <names>', 'columns to leave out, separated by commas', words)).option(
+    '--tolerance <value>',
+    'the largest relative optimality violation (default: 1e-4)',
+    number,
+  );
 }

@@ -1,13 +1,22 @@
 import { mkdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { InputError } from '../data/errors.ts';
-import { readTable, type Table } from '../io/index.ts';
+import { formatCsv, parseTable, type Rows, type Table } from '../io/index.ts';
+import { readText } from '../io/table.ts';
 
-export async function loadTable(path: string): Promise<Table> {
+export async function loadText(path: string): Promise<string> {
   const bytes = await readFile(path).catch((cause) => {
     throw new InputError(`${path} could not be read: ${cause.message}`, { cause });
   });
-  return readTable(new Blob([bytes]), path);
+  return readText(new Blob([bytes]), path);
+}
+
+export async function loadTable(path: string): Promise<Table> {
+  return parseTable(await loadText(path), path);
+}
+
+export function csvFiles(tables: Record<string, Rows>): Record<string, string> {
+  return Object.fromEntries(Object.entries(tables).map(([name, rows]) => [name, formatCsv(rows)]));
 }
 
 export function datasetName(path: string): string {

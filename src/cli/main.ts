@@ -3,6 +3,8 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { OptionError } from '../data/errors.ts';
 import { doctorCommand } from './doctor.ts';
+import { fitCommand } from './fit.ts';
+import { predictCommand } from './predict.ts';
 import { screenCommand } from './screen.ts';
 import { studyCommand } from './study.ts';
 import { printable } from './terminal.ts';
@@ -10,10 +12,12 @@ import { printable } from './terminal.ts';
 const USAGE_ERROR = 2;
 
 const program = new Command('lassoscreen')
-  .description('Variable screening for data with far more variables than samples')
+  .description('Variable screening and model selection for data with far more variables than samples')
   .version(version)
+  .enablePositionalOptions()
   .exitOverride();
-for (const command of [screenCommand, studyCommand, doctorCommand]) program.addCommand(command.exitOverride());
+for (const command of [screenCommand, fitCommand, predictCommand, studyCommand, doctorCommand])
+  program.addCommand(command.exitOverride());
 
 try {
   await program.parseAsync();

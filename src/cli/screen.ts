@@ -1,11 +1,10 @@
 import { Command, Option } from 'commander';
-import { listSome } from '../data/errors.ts';
 import { SCREENING_METHODS, type ScreenOptions, screen } from '../index.ts';
 import { formatCsv, screenTable, splitTable } from '../io/index.ts';
 import { variableName } from '../io/result-tables.ts';
 import { type CommonFlags, number, withCommonFlags } from './arguments.ts';
 import { loadTable, openOutput } from './files.ts';
-import { formatTable, fourDigits, printable, report, withProgress } from './terminal.ts';
+import { formatFindings, printable, report, withProgress } from './terminal.ts';
 
 type Flags = CommonFlags & Pick<ScreenOptions, 'method' | 'keep'> & { response: string };
 
@@ -17,17 +16,14 @@ async function run(file: string, { response, ignore, out, json, ...options }: Fl
   await write({ 'screen.csv': formatCsv(rows) });
 
   const named = { n: x.n, p: x.p, response, names: result.ranking.map((column) => variableName(x, column)), ...result };
-  report(named, json, () => {
-    const brief = rows.map(([rank, name, score, twins]) =>
-      result.identical.length > 0 ? [rank, name, score, listSome(String(twins).split(' '), 3)] : [rank, name, score],
-    );
-    return [
+  report(named, json, () =>
+    [
       `${x.n} samples, ${x.p} variables, response ${printable(response)}`,
       `${result.method} kept ${result.ranking.length}, on the ${result.backend.toUpperCase()}`,
       '',
-      formatTable(brief, fourDigits),
-    ].join('\n');
-  });
+      formatFindings(rows),
+    ].join('\n'),
+  );
 }
 
 export const screenCommand = withCommonFlags(

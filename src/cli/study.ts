@@ -1,28 +1,30 @@
 import { Command } from 'commander';
 import { type Design, type ScreeningStudyOptions, type ScreeningStudyResult, screeningStudy } from '../index.ts';
-import { formatCsv, splitTable, studyTables } from '../io/index.ts';
+import { splitTable, studyTables } from '../io/index.ts';
 import { averageScores } from '../studies/screening.ts';
 import { type CommonFlags, number, numbers, withCommonFlags, words } from './arguments.ts';
-import { datasetName, loadTable, openOutput } from './files.ts';
+import { csvFiles, datasetName, loadTable, openOutput } from './files.ts';
+import { mirrorCommand } from './study-mirror.ts';
 import { formatTable, printable, report, withProgress } from './terminal.ts';
 
 type Flags = CommonFlags & Omit<ScreeningStudyOptions, 'settings'> & { response?: string };
 
-async function run(files: string[], { response, ignore, out, json, ...options }: Flags): Promise<void> {
+async function run(files: string[], { response, ignore = [], out, json, ...options }: Flags): Promise<void> {
   const designs: Design[] = [];
   const echoes: string[] = [];
   for (const file of files) {
     const table = await loadTable(file);
     const left = response ?? (table.names.includes('y') ? 'y' : undefined);
-    const { x } = splitTable(table, { response: left, ignore, name: datasetName(file) });
+    const { x } = splitTable(table, {
+      ignore: left === undefined ? ignore : [...ignore, left],
+      name: datasetName(file),
+    });
     designs.push(x);
     echoes.push(printable(`${x.name}: ${x.n} samples, ${x.p} variables${left ? `, response ${left} left out` : ''}`));
   }
   const write = await openOutput(out, files);
   const result = await withProgress((onProgress) => screeningStudy(designs, { ...options, onProgress }));
-  if (out !== undefined) {
-    await write(Object.fromEntries(Object.entries(studyTables(result)).map(([name, rows]) => [name, formatCsv(rows)])));
-  }
+  if (out !== undefined) await write(csvFiles(studyTables(result)));
   report(result, json, () => [...echoes, '', summarise(result)].join('\n'));
 }
 
@@ -68,4 +70,7 @@ export const studyCommand = withCommonFlags(
     .option('--corr <kinds>', 'correlation among the actives (default: norm,high)', words)
     .option('--limits <shares>', 'model sizes to judge at, as shares of n (default: 0.5,0.9)', numbers)
     .option('--seed <number>', 'repeats an earlier study (default: a new one)', number),
-).action(run);
+)
+  .enablePositionalOptions()
+  .addCommand(mirrorCommand)
+  .action(run);

@@ -21,8 +21,25 @@ export function fourDigits(value: number): string {
   return Number.isInteger(value) ? String(value) : value.toPrecision(4);
 }
 
+const MOST_ROWS = 60;
+const MOST_CHARACTERS = 60;
+
+/** A table of variables, kept short: no empty columns, no long cells, and a limit on rows. */
+export function formatFindings([header, ...rows]: Rows): string {
+  const shorten = (cell: Rows[0][0]) =>
+    typeof cell === 'string' && cell.length > MOST_CHARACTERS ? `${cell.slice(0, MOST_CHARACTERS)}…` : cell;
+  const used = header.map((_, j) => rows.some((row) => row[j] !== ''));
+  const shown = [header, ...rows.slice(0, MOST_ROWS)].map((row) => row.filter((_, j) => used[j]).map(shorten));
+  const rest = rows.length > MOST_ROWS ? `\n… and ${rows.length - MOST_ROWS} more, which --out and --json give` : '';
+  return formatTable(shown, fourDigits) + rest;
+}
+
 /** Prints a result, as JSON or as text, and its warnings on standard error. */
-export function report(result: { warnings: string[] }, json: boolean | undefined, text: () => string): void {
+export function report<Result extends { warnings: string[] }>(
+  result: Result,
+  json: boolean | undefined,
+  text: () => string,
+): void {
   console.log(json ? JSON.stringify(result) : text());
   for (const warning of result.warnings) console.error(`warning: ${printable(warning)}`);
 }

@@ -1,6 +1,6 @@
 import { InputError, listSome } from './errors.ts';
-import { columnSource, type MatrixInput } from './input.ts';
-import { buildMatrix, type Matrix } from './matrix.ts';
+import { type ColumnSource, columnSource, type MatrixInput } from './input.ts';
+import { buildMatrix, columnOf, type Matrix } from './matrix.ts';
 import { list, parseOptions, text, v } from './options.ts';
 
 export interface DesignOptions {
@@ -29,6 +29,9 @@ export class Design {
   constructor(x: MatrixInput, options: DesignOptions = {}) {
     const { names, name } = parseOptions(designOptions, options);
     const source = columnSource(x);
+    if (source.n < 2 || source.p < 1) {
+      throw new InputError(`x needs at least 2 rows and 1 column, but is ${source.n} × ${source.p}`);
+    }
     if (names && names.length !== source.p) {
       throw new InputError(`names has ${names.length} entries, but x has ${source.p} columns`);
     }
@@ -54,6 +57,20 @@ export function toDesign(x: DesignInput): Design {
 
 export function matrixOf(design: Design): Matrix {
   return matrices.get(design) as Matrix;
+}
+
+/** Reads any `x` on its own scale, without standardising it. */
+export function columnsOf(x: DesignInput): ColumnSource {
+  if (!(x instanceof Design)) return columnSource(x);
+  const matrix = matrixOf(x);
+  const { n, p, means, scales } = matrix;
+  function read(first: number, count: number, panel: Float64Array): void {
+    for (let j = first; j < first + count; j++) {
+      const column = columnOf(matrix, j);
+      for (let i = 0; i < n; i++) panel[(j - first) * n + i] = means[j] + scales[j] * column[i];
+    }
+  }
+  return { n, p, read };
 }
 
 export function designWarnings({ constantColumns, names }: Design): string[] {

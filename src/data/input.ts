@@ -25,11 +25,7 @@ export function isList(value: unknown): value is ArrayLike<unknown> {
 }
 
 export function columnSource(x: MatrixInput): ColumnSource {
-  const source = Array.isArray(x) ? fromRows(x) : fromFlat(x as FlatMatrix);
-  if (source.n < 2 || source.p < 1) {
-    throw new InputError(`x needs at least 2 rows and 1 column, but is ${source.n} × ${source.p}`);
-  }
-  return source;
+  return Array.isArray(x) ? fromRows(x) : fromFlat(x as FlatMatrix);
 }
 
 function notFinite(value: unknown, row: number, column: number): InputError {

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { describe, OptionError } from './errors.ts';
 import { isList } from './input.ts';
+import { randomSeed } from './random.ts';
 
 export { v };
 
@@ -20,6 +21,16 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
   const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
   return numberWhere(`a whole number ${range}`, (value) => Number.isInteger(value) && value >= least && value <= most);
 }
+
+export const seedOption = v.optional(wholeNumber(0), randomSeed);
+
+/** What names a group or a fold. */
+export type Label = string | number;
+
+export const label = v.custom<Label>(
+  (value) => typeof value === 'string' || Number.isFinite(value),
+  'text or a number',
+);
 
 export function oneOf<const Choices extends readonly string[]>(choices: Choices) {
   return v.picklist(choices, `one of ${choices.join(', ')}`);

@@ -27,23 +27,38 @@ export interface Grid {
   minRatio: number;
 }
 
-export interface Batch<Member extends Replicate> extends Scaling {
-  replicates: Member[];
-  grid: Grid;
-  /** The largest relative optimality violation allowed. */
-  tolerance: number;
+/** Groups of positions that enter a model together, each penalised by the norm of its fitted values. */
+export interface Groups {
+  /** Every position once, group by group. */
+  positions: Uint32Array;
+  /** Where each group begins in `positions`, and finally where the last one ends. */
+  starts: Uint32Array;
+  /** Each group's multiplier of the penalty. NaN stands for the square root of its rank. */
+  weights: Float64Array;
 }
 
 export interface PathReplicate extends Replicate {
   alpha: number;
+  /** Makes this a group lasso. It needs α = 1, standard scaling and no penalty factors. */
+  groups?: Groups;
   /** Decreasing values that replace the batch's grid. They are never cut short by the fit's quality. */
   lambdas?: Float64Array;
+  /** With α = 0, asks for one fit, penalised by the smallest nonzero eigenvalue of XᵀX/n. */
+  minimalRidge?: boolean;
   /** Stop after this many values of λ. */
   maxSteps?: number;
-  /** Stop after the first model with at least this many variables. */
+  /** Stop after the first model with at least this many variables. A group counts as its rank. */
   maxSize?: number;
-  /** The positions of the truly active variables, for the `counts` summary. */
+  /** Summarise the least-squares fit on each support, instead of the penalised fit. */
+  refit?: boolean;
+  /** Work out a group lasso's degrees of freedom, which is dear. Otherwise they are given as its size. */
+  exactDf?: boolean;
+  /** For `counts`: the positions of the truly active variables. */
   truth?: Uint32Array;
+  /** For `losses`: a weight for each row, summing to 1. */
+  heldOut?: Float64Array;
+  /** For `projections`: a value for each row. */
+  probe?: Float64Array;
 }
 
 /** One fitted model, on the data's own scale. */
@@ -54,6 +69,8 @@ export interface Fit {
   indices: number[];
   values: number[];
   devianceRatio: number;
+  /** Degrees of freedom, without the intercept: the rank of a refit, or the size of a lasso. */
+  df: number;
   /** The largest optimality violation over all variables, relative to max(λα, 0.01·g₀). */
   kkt: number;
 }
@@ -64,6 +81,10 @@ export interface Summaries {
   coefficients: { fits: Fit[] };
   /** Model sizes, and how many of each model's variables are in `truth`. */
   counts: { sizes: ArrayLike<number>; hits: ArrayLike<number> };
+  /** Squared errors of prediction, averaged with the `heldOut` weights. */
+  losses: { losses: number[] };
+  /** Degrees of freedom, and the product of the residuals with `probe`. Always finished in f64. */
+  projections: { dfs: number[]; products: number[] };
 }
 
 export type Summary = keyof Summaries;
@@ -73,19 +94,17 @@ export type Path<S extends Summary> = Summaries[S] & {
   kkt: number;
 };
 
-export interface PathBatch<S extends Summary = Summary> extends Batch<PathReplicate> {
+export interface PathBatch<S extends Summary = Summary> extends Scaling {
+  replicates: PathReplicate[];
+  grid: Grid;
+  /** The largest relative optimality violation allowed. */
+  tolerance: number;
   summary: S;
-}
-
-/** Ridge in closed form needs every penalty to be positive. A path with α = 0 covers the other cases. */
-export interface RidgeReplicate extends Replicate {
-  /** As for paths. `minimal` is one fit, penalised by the smallest nonzero eigenvalue of XᵀX/n. */
-  lambdas?: Float64Array | 'minimal';
 }
 
 export interface RankBatch {
   replicates: Omit<Replicate, 'penaltyFactors'>[];
-  /** The correlation with y, or the standardised ridge coefficient at the `minimal` penalty. */
+  /** The correlation with y, or the standardised coefficient of the minimal ridge. */
   score: 'correlation' | 'ridge';
   keep: number;
 }
@@ -118,6 +137,5 @@ export type BackendName = 'cpu' | 'gpu';
 export interface Backend {
   readonly name: BackendName;
   solvePaths<S extends Summary>(matrix: Matrix, batch: PathBatch<S>, control: Control): Promise<Path<S>[]>;
-  solveRidge(matrix: Matrix, batch: Batch<RidgeReplicate>, control: Control): Promise<Path<'coefficients'>[]>;
   rank(matrix: Matrix, batch: RankBatch, control: Control): Promise<Ranking[]>;
 }

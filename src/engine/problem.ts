@@ -8,6 +8,8 @@
  *
  * where aⱼ = vⱼ/spreadⱼ and cⱼ = vⱼ/spreadⱼ², v is the penalty factor, and a column's spread is
  * its norm on the scale that is penalised: 1 when it is standardised and centred.
+ *
+ * A group lasso replaces each group's columns by an orthonormal basis, and the penalty by l1·Σ mᵍ‖bᵍ‖.
  */
 import { columnOf, type Matrix, ROUNDING } from '../data/matrix.ts';
 import type { Grid, PathReplicate, Replicate, Scaling } from './backend.ts';
@@ -51,7 +53,12 @@ export function penaltyLevels(
   return levels;
 }
 
-/** Whether a path on the default grid ends with its latest fit. */
+/** As in glmnet, a user's grid is never cut short; as in grpreg, nor is a group lasso's. */
+export function mayStopEarly({ lambdas, groups }: PathReplicate): boolean {
+  return !lambdas && !groups;
+}
+
+/** Whether a path that may stop early ends with its latest fit. */
 export function stopsEarly(steps: number, devianceRatio: number, previousRatio: number): boolean {
   if (steps < RULES.LEAST_STEPS) return false;
   return devianceRatio > RULES.ENOUGH_DEVIANCE || devianceRatio - previousRatio < RULES.LEAST_GAIN * devianceRatio;
@@ -89,6 +96,11 @@ export function scaleResponse({ y, weights }: Replicate, intercept: boolean): Sc
   return { mean: origin + shift, scale: norm * size, constant: false, values };
 }
 
+/** Whether a replicate is a ridge with every penalty positive, which has a closed form. */
+export function hasClosedForm({ alpha, penaltyFactors, lambdas }: Omit<PathReplicate, 'y'>): boolean {
+  return alpha === 0 && !penaltyFactors?.includes(0) && !lambdas?.includes(0);
+}
+
 export function widthOf(matrix: Matrix, { columns }: Replicate): number {
   return columns?.length ?? matrix.p;
 }
@@ -104,8 +116,8 @@ export function isPlain({ weights }: Replicate, { intercept, standardize }: Scal
  */
 export function shadowedTwins(matrix: Matrix, replicate: PathReplicate, scaling: Scaling): number[] {
   const { twins, scales, means } = matrix;
-  const { alpha, columns, penaltyFactors } = replicate;
-  if (!twins || alpha < 1) return [];
+  const { alpha, columns, penaltyFactors, groups } = replicate;
+  if (!twins || alpha < 1 || groups) return [];
   const columnAt = (position: number) => (columns ? columns[position] : position);
   const penalty = (position: number) =>
     (penaltyFactors?.[position] ?? 1) / (scaling.standardize ? 1 : scales[columnAt(position)]);

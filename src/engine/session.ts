@@ -1,6 +1,7 @@
 import { platform } from '#platform';
+import type { Matrix } from '../data/matrix.ts';
 import { numberWhere, oneOf, v, wholeNumber } from '../data/options.ts';
-import type { Backend, BackendName, Control } from './backend.ts';
+import type { Backend, BackendName, Control, Path, PathBatch, Summary } from './backend.ts';
 import { cpuBackend } from './cpu/backend.ts';
 import { GpuError } from './gpu/error.ts';
 import { DEFAULT_TOLERANCE } from './problem.ts';
@@ -117,6 +118,16 @@ export class Session {
     }
   }
 
+  /** Solves a batch of paths on this call's backend. */
+  solvePaths<S extends Summary>(matrix: Matrix, batch: PathBatch<S>, control = this.control): Promise<Path<S>[]> {
+    return this.run((backend) => backend.solvePaths(matrix, batch, control));
+  }
+
+  /** The control for work that is not counted as progress. */
+  get quiet(): Control {
+    return { ...this.control, advance() {} };
+  }
+
   warn(...warnings: string[]): void {
     for (const warning of warnings) this.warnings.add(warning);
   }
@@ -131,4 +142,16 @@ export class Session {
     }
     return { backend: this.backend.name, warnings };
   }
+}
+
+/**
+ * The outcome of a call that has no design, and so nothing for a GPU to multiply. It is drawing and
+ * sorting on the CPU whatever was asked for, but a GPU that was insisted on must still exist.
+ */
+export async function hostOnlyOutcome(options: CommonOptions): Promise<CommonResult> {
+  await Session.open(options, { replicates: 1, seconds: 0, hostShare: 1 });
+  return {
+    backend: 'cpu',
+    warnings: options.backend === 'gpu' ? ['Signal plus noise has no design to multiply, so it ran on the CPU'] : [],
+  };
 }

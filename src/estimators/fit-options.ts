@@ -5,6 +5,7 @@ import { flag, list, nonNegative, numberWhere, v, wholeNumber } from '../data/op
 import type { Replicate } from '../engine/backend.ts';
 import { defaultGrid, scaleResponse } from '../engine/problem.ts';
 import { type CommonOptions, commonOptions } from '../engine/session.ts';
+import { type GroupOptions, readGroups } from './groups.ts';
 
 export interface FitOptions extends CommonOptions {
   /** Your own values of λ, on glmnet's scale. They are solved, and returned, in decreasing order. */
@@ -21,6 +22,8 @@ export interface FitOptions extends CommonOptions {
   standardize?: boolean;
   /** Default: true. */
   intercept?: boolean;
+  /** Report the least-squares fit on each model's variables, instead of the shrunken one. Default: false. */
+  refit?: boolean;
 }
 
 const MOST_LAMBDAS = 10_000;
@@ -34,13 +37,20 @@ export const fitOptions = {
   penaltyFactors: v.optional(list(nonNegative)),
   standardize: v.optional(flag, true),
   intercept: v.optional(flag, true),
+  refit: v.optional(flag, false),
 };
 
-export type ParsedFitOptions = v.InferOutput<v.StrictObjectSchema<typeof fitOptions, undefined>>;
+export const alphaOption = numberWhere('a number from 0 to 1', (value) => value >= 0 && value <= 1);
 
-/** Checks the options against the design. Returns what replicates share, and the settings of their batch. */
+export type ParsedFitOptions = v.InferOutput<v.StrictObjectSchema<typeof fitOptions, undefined>> &
+  Partial<GroupOptions>;
+
+/** A checked description of what to fit. */
+export type Model = ReturnType<typeof readModel>;
+
+/** Checks the options against the design. `shared` goes into every replicate, and `settings` into their batch. */
 export function readModel({ n, p }: Design, options: ParsedFitOptions) {
-  const { lambdas, weights, penaltyFactors, intercept, standardize, tolerance } = options;
+  const { lambdas, weights, penaltyFactors, intercept, standardize, tolerance, refit } = options;
   if (weights && weights.filter((weight) => weight > 0).length < 2) {
     throw new OptionError('weights must be positive for at least 2 samples');
   }
@@ -49,19 +59,32 @@ export function readModel({ n, p }: Design, options: ParsedFitOptions) {
       'penaltyFactors must be positive for at least one variable; for no penalty, use lambdas: [0]',
     );
   }
+  const grouping = readGroups(options, p);
+  if (grouping && (penaltyFactors || !intercept || !standardize)) {
+    throw new OptionError(
+      'With groups there is always an intercept, columns are standardised, and groupWeights replaces penaltyFactors',
+    );
+  }
   const { count, minRatio } = defaultGrid(n, p);
-  const grid = { count: options.lambdaCount ?? count, minRatio: options.lambdaMinRatio ?? minRatio };
+  // grpreg's grid ends sooner than glmnet's.
+  const grid = {
+    count: options.lambdaCount ?? count,
+    minRatio: options.lambdaMinRatio ?? (grouping && n <= p ? 0.05 : minRatio),
+  };
   return {
+    grouping,
     shared: {
       lambdas: lambdas && Float64Array.from(lambdas).sort().reverse(),
       weights: weights && withSum(readVector('weights', weights, n, 'row of x'), 1),
       penaltyFactors: penaltyFactors && withSum(readVector('penaltyFactors', penaltyFactors, p, 'column of x'), p),
+      groups: grouping?.groups,
+      refit,
     },
     settings: { grid, intercept, standardize, tolerance },
   };
 }
 
-function withSum(values: Float64Array, wanted: number): Float64Array {
+export function withSum(values: Float64Array, wanted: number): Float64Array {
   const sum = values.reduce((total, value) => total + value);
   return values.map((value) => (value / sum) * wanted);
 }

@@ -69,7 +69,8 @@ export async function screen<Y extends Responses>(
   const definition = METHODS[method];
   const screenings = await session.run((backend, control) => {
     if ('alpha' in definition) return screenByPath(request, definition.alpha, backend, control);
-    return (definition.score === 'ridge' ? screenByRidge : screenByCorrelation)(request, backend, control);
+    if (definition.score === 'ridge') return screenByPath(request, 0, backend, control);
+    return screenByCorrelation(request, backend, control);
   });
 
   return likeInput(
@@ -93,23 +94,16 @@ function rankFit(matrix: Matrix, { indices, values, lambda, kkt }: Fit, keep: nu
   return { ranking: order.map((k) => indices[k]), scores: order.map((k) => standardised[k]), lambda, kkt };
 }
 
-/** Follows the path to its first model of `keep` variables, or else takes its largest model. */
+/** Follows the path to its first model of `keep` variables, or else takes its largest model. Ridge has just one. */
 async function screenByPath(request: Request, alpha: number, backend: Backend, control: Control) {
   const { matrix, responses, keep, tolerance } = request;
-  const replicates = responses.map((y) => ({ y, alpha, maxSize: keep }));
+  const replicates = responses.map((y) => ({ y, alpha, maxSize: keep, minimalRidge: alpha === 0 }));
   const batch = { ...STANDARD_SCALING, replicates, grid: defaultGrid(matrix.n, matrix.p), tolerance };
   const paths = await backend.solvePaths(matrix, { ...batch, summary: 'coefficients' }, control);
   return paths.map(({ fits }) => {
     const largest = fits.reduce((best, fit) => (fit.indices.length >= best.indices.length ? fit : best));
     return rankFit(matrix, largest, keep);
   });
-}
-
-async function screenByRidge({ matrix, responses, keep, tolerance }: Request, backend: Backend, control: Control) {
-  const replicates = responses.map((y) => ({ y, lambdas: 'minimal' as const }));
-  const batch = { ...STANDARD_SCALING, replicates, grid: defaultGrid(matrix.n, matrix.p), tolerance };
-  const paths = await backend.solveRidge(matrix, batch, control);
-  return paths.map(({ fits }) => rankFit(matrix, fits[0], keep));
 }
 
 /** The backend makes a shortlist, with room for near-ties, and the CPU scores that in f64. */

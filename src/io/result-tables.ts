@@ -1,5 +1,7 @@
-import type { Design } from '../data/design.ts';
+import { type Design, identicalSetsAmong } from '../data/design.ts';
 import type { ScreenResult } from '../estimators/screen.ts';
+import type { MirrorStudyResult } from '../studies/mirror.ts';
+import { CHOOSERS, CURVES } from '../studies/mirror-runs.ts';
 import type { Performance } from '../studies/performance.ts';
 import type { StudySetting } from '../studies/scenario.ts';
 import type { MethodScore, ScreeningStudyResult } from '../studies/screening.ts';
@@ -11,18 +13,44 @@ export function variableName({ names }: Design, column: number): string {
   return names?.[column] ?? String(column);
 }
 
+/** The names of the other columns that are identical to this one. */
+export function twinNames(design: Design, column: number): string {
+  const [set = []] = identicalSetsAmong(design, [[column]]);
+  return set.flatMap((twin) => (twin === column ? [] : variableName(design, twin))).join(' ');
+}
+
+export function columnsToRows(columns: Record<string, Rows[0]>): Rows {
+  const values = Object.values(columns);
+  return [Object.keys(columns), ...values[0].map((_, i) => values.map((column) => column[i]))];
+}
+
 /** The kept variables, each with the columns that are identical to it. */
-export function screenTable(design: Design, { ranking, scores, identical }: ScreenResult): Rows {
-  const rows = ranking.map((column, rank) => {
-    const twins = identical.find((set) => set.includes(column))?.filter((other) => other !== column) ?? [];
-    return [
-      rank + 1,
-      variableName(design, column),
-      scores[rank],
-      twins.map((twin) => variableName(design, twin)).join(' '),
-    ];
+export function screenTable(design: Design, { ranking, scores }: ScreenResult): Rows {
+  return columnsToRows({
+    rank: ranking.map((_, rank) => rank + 1),
+    variable: ranking.map((column) => variableName(design, column)),
+    score: scores,
+    identical: ranking.map((column) => twinNames(design, column)),
   });
-  return [['rank', 'variable', 'score', 'identical'], ...rows];
+}
+
+/** A mirror study's tables by file name. */
+export function mirrorTables({ byGroupSize }: MirrorStudyResult): Record<string, Rows> {
+  const names = { predictionError: 'pe', cp: 'cp', oracle: 'oracle', correctedCp: 'cp_corrected' };
+  return {
+    'mirror-curves.csv': [
+      ['group_size', 'size', ...CURVES.map((curve) => names[curve])],
+      ...byGroupSize.flatMap((each) =>
+        each.sizes.map((size, k) => [each.groupSize, size, ...CURVES.map((curve) => each[curve][k])]),
+      ),
+    ],
+    'mirror-choices.csv': [
+      ['group_size', 'chosen_by', 'size', 'loss_ratio'],
+      ...byGroupSize.flatMap(({ groupSize, choices }) =>
+        CHOOSERS.map((by) => [groupSize, names[by], choices[by].size, choices[by].lossRatio]),
+      ),
+    ],
+  };
 }
 
 const SETTING_COLUMNS = ['p', 'snr', 's0', 'corr'] as const;

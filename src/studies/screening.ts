@@ -1,8 +1,7 @@
 import { Design, type DesignInput, matrixOf, toDesign } from '../data/design.ts';
 import { OptionError } from '../data/errors.ts';
 import { isList } from '../data/input.ts';
-import { list, numberWhere, oneOf, parseOptions, positive, v, wholeNumber } from '../data/options.ts';
-import { randomSeed } from '../data/random.ts';
+import { list, numberWhere, oneOf, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import { runTask } from '../engine/threads/pool.ts';
 import { methodSeconds, SCREENING_METHODS, type ScreeningMethod } from '../estimators/methods.ts';
@@ -79,7 +78,7 @@ const schema = v.strictObject({
   methods: v.optional(list(oneOf(SCREENING_METHODS)), SCREENING_METHODS),
   runs: v.optional(wholeNumber(1, MOST_RUNS), 200),
   limits: v.optional(list(limit), [0.5, 0.9]),
-  seed: v.optional(wholeNumber(0), randomSeed),
+  seed: seedOption,
 });
 
 type Plan = v.InferOutput<typeof schema>;
@@ -197,14 +196,13 @@ async function runScenarios({ design, name }: Dataset, settings: StudySetting[],
       ranges.push({ setting, first, count: Math.min(RUNS_PER_RANGE, runs - first) });
     }
   }
-  const quiet = { ...session.control, advance() {} };
   const packed = await runTask(
     drawTask,
     matrix,
     { seed, dataset: name },
     ranges,
     (range) => drawSeconds(n, range),
-    quiet,
+    session.quiet,
   );
   const draws = packed.flatMap((each, k) => unpackDraws(each, ranges[k], n));
   const scenarios = settings.map((_, s) => draws.slice(s * runs, (s + 1) * runs));

@@ -101,9 +101,7 @@ async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Trac
     }
     if (replicates.length === 0) return false;
     const batch = { ...STANDARD_SCALING, replicates, grid, tolerance, summary: 'counts' as const };
-    const solved = await session.run((backend, control) =>
-      backend.solvePaths(matrix, batch, { ...control, advance() {} }),
-    );
+    const solved = await session.solvePaths(matrix, batch, session.quiet);
     session.control.advance(places.filter(([cohort, run]) => !cohort.paths[run]).length);
     solved.forEach((path, k) => {
       const [cohort, run] = places[k];

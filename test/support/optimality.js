@@ -1,4 +1,5 @@
 // The optimality conditions of glmnet's objective, written plainly from its definition. Nothing here is shared with the product.
+import { Matrix, SingularValueDecomposition } from 'ml-matrix';
 import { dense } from './data.js';
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -58,4 +59,31 @@ export function pathViolation(x, y, fit, options = {}) {
       (value, k) => Math.abs(value - bestIntercept(fit.coefficients[k])) / (yScale + Math.abs(value)),
     ),
   );
+}
+
+/** The largest violation along a group-lasso path, from projections on each group's span. */
+export function groupViolation(x, y, groups, { lambdas, intercepts, coefficients }) {
+  const n = y.length;
+  const centred = new Matrix(x).center('column');
+  const blocks = [...new Set(groups)].map((label) => {
+    const members = groups.flatMap((each, j) => (each === label ? [j] : []));
+    const columns = centred.subMatrixColumn(members);
+    const { leftSingularVectors, diagonal } = new SingularValueDecomposition(columns, { autoTranspose: true });
+    const basis = diagonal.flatMap((value, k) => (value > 1e-8 ? [leftSingularVectors.getColumn(k)] : []));
+    const coordinates = (vector) => basis.map((axis) => sum(axis.map((value, i) => value * vector[i])) / Math.sqrt(n));
+    return { members, columns, coordinates, weight: label === null ? 0 : Math.sqrt(basis.length) };
+  });
+  const violations = lambdas.flatMap((lambda, k) => {
+    const beta = dense(coefficients[k], groups.length);
+    const residual = y.map((value, i) => value - intercepts[k] - sum(x[i].map((entry, j) => entry * beta[j])));
+    const gaps = blocks.map(({ members, columns, coordinates, weight }) => {
+      const gradient = coordinates(residual);
+      const fitted = coordinates(columns.mmul(Matrix.columnVector(members.map((j) => beta[j]))).to1DArray());
+      const norm = Math.hypot(...fitted);
+      if (norm === 0) return Math.hypot(...gradient) - lambda * weight;
+      return Math.hypot(...gradient.map((value, axis) => value - (lambda * weight * fitted[axis]) / norm));
+    });
+    return [...gaps, Math.abs(sum(residual) / n)].map((gap) => gap / Math.max(lambda, 0.01 * lambdas[0]));
+  });
+  return Math.max(...violations);
 }

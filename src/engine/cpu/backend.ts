@@ -1,11 +1,11 @@
 import type { Matrix } from '../../data/matrix.ts';
 import type { Backend, Control, Path, PathBatch, PathReplicate, Replicate, Summary } from '../backend.ts';
-import { pathSeconds, rankSeconds, ridgeSeconds } from '../cost.ts';
+import { rankSeconds, replicateSeconds } from '../cost.ts';
 import { widthOf } from '../problem.ts';
 import { runTask, type Task } from '../threads/pool.ts';
+import { groupBasisOf } from './group-basis.ts';
 import { solvePath } from './path.ts';
 import { rankReplicate } from './rank.ts';
-import { solveRidge } from './ridge.ts';
 import { mapOnHeap } from './tiles.ts';
 
 /** A task that solves each replicate of a batch by itself. */
@@ -21,7 +21,7 @@ function batchTask<Settings, Member extends Replicate, Result>(
 
 export const cpuTasks = {
   paths: batchTask('paths', solvePath<Summary>),
-  ridge: batchTask('ridge', solveRidge),
+  bases: batchTask('bases', groupBasisOf),
   rank: batchTask('rank', rankReplicate),
 };
 
@@ -29,17 +29,9 @@ export const cpuBackend: Backend = {
   name: 'cpu',
 
   solvePaths<S extends Summary>(matrix: Matrix, { replicates, ...settings }: PathBatch<S>, control: Control) {
-    const seconds = (replicate: Replicate) => pathSeconds(matrix.n, widthOf(matrix, replicate));
+    const seconds = (replicate: PathReplicate) => replicateSeconds(matrix.n, widthOf(matrix, replicate), replicate);
     const task = cpuTasks.paths as Task<typeof settings, PathReplicate, unknown>;
     return runTask(task, matrix, settings, replicates, seconds, control) as Promise<Path<S>[]>;
-  },
-
-  solveRidge(matrix, { replicates, ...settings }, control) {
-    const seconds = ({ lambdas, ...replicate }: (typeof replicates)[number]) => {
-      const fits = lambdas === 'minimal' ? 1 : (lambdas?.length ?? settings.grid.count);
-      return ridgeSeconds(matrix.n, widthOf(matrix, replicate), fits);
-    };
-    return runTask(cpuTasks.ridge, matrix, settings, replicates, seconds, control);
   },
 
   rank(matrix, { replicates, ...settings }, control) {

@@ -1,27 +1,24 @@
+import { heap } from '../../linalg/heap.ts';
 import type { Fit, PathReplicate, Summaries, Summary } from '../backend.ts';
+import type { Solution } from './follower.ts';
 import type { View } from './view.ts';
-import type { Member } from './working-set.ts';
-
-interface Solution extends Pick<Fit, 'lambda' | 'devianceRatio' | 'kkt'> {
-  support: Member[];
-}
 
 /** Builds one kind of summary from the solutions along a path. */
 interface Recorder<S extends Summary> {
   summary: Summaries[S];
-  record(solution: Solution): void;
+  record(solution: Solution, lambda: number, devianceRatio: number): void;
 }
 
 export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate) => Recorder<S> } = {
   coefficients(view) {
     const fits: Fit[] = [];
     const betaAt = new Float64Array(view.width);
-    function record({ support, ...quality }: Solution): void {
+    function record({ support, df, kkt }: Solution, lambda: number, devianceRatio: number): void {
       for (const member of support) betaAt[member.position] = member.beta;
       // A typed array sorts without calling back.
       const positions = Array.from(new Uint32Array(support.map((member) => member.position)).sort());
       const betas = positions.map((position) => betaAt[position]);
-      fits.push({ ...quality, ...view.unscale(positions, betas) });
+      fits.push({ lambda, devianceRatio, df, kkt, ...view.unscale(positions, betas) });
     }
     return { summary: { fits }, record };
   },
@@ -38,5 +35,26 @@ export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate)
       hits.push(found);
     }
     return { summary: { sizes, hits }, record };
+  },
+
+  losses(view, { heldOut = [] }) {
+    const rows = [...heldOut.keys()].filter((row) => heldOut[row] > 0);
+    const losses: number[] = [];
+    function record({ support }: Solution): void {
+      const errors = view.errorsAt(rows, support);
+      losses.push(rows.reduce((sum, row, i) => sum + heldOut[row] * errors[i] * errors[i], 0));
+    }
+    return { summary: { losses }, record };
+  },
+
+  projections(view, { probe = [] }) {
+    const unscaled = heap.copyOf(view.rows.map((row, i) => (probe[row] * view.response.scale) / view.rootWeights[i]));
+    const dfs: number[] = [];
+    const products: number[] = [];
+    function record({ df, residual }: Solution): void {
+      dfs.push(df);
+      products.push(heap.dot(unscaled, residual, view.rows.length));
+    }
+    return { summary: { dfs, products }, record };
   },
 };

@@ -69,33 +69,18 @@ export class RidgeSystem {
     return coefficients;
   }
 
-  /** The deviance ratio of `coefficients`, and their largest violation. */
-  assess(coefficients: Float64Array, l2: number): { devianceRatio: number; violation: number } {
-    const { view, stretches } = this;
-    return heap.scoped(() => {
-      const residual = view.residualOf(coefficients);
-      const gradients = view.products(residual);
-      let violation = 0;
-      for (const j of this.live) {
-        const slope = gradients[j] - (l2 * coefficients[j]) / stretches[j] ** 2;
-        violation = Math.max(violation, Math.abs(slope) * view.spread(j));
-      }
-      return { devianceRatio: 1 - heap.dot(residual, residual, view.length), violation };
-    });
-  }
-
   /** Solves (K + l2·I)·dual = response. With a draft of K it refines in f64, and gives null if that does not converge. */
   private solveForRows(gram: Tridiagonal, l2: number): Float64Array | null {
     const { view, stretches } = this;
     const dual = heap.allocate(view.length);
-    let remainder = heap.copyOf(heap.f64.slice(view.target, view.target + view.length));
+    const remainder = heap.copyOf(heap.f64.slice(view.target, view.target + view.length));
     for (let round = 0; round < MOST_REFINEMENTS; round++) {
       gram.solve(l2, remainder);
       for (let i = 0; i < view.length; i++) heap.f64[dual + i] += heap.f64[remainder + i];
       const coefficients = view.products(dual);
       for (let j = 0; j < view.width; j++) coefficients[j] *= stretches[j] * stretches[j];
       if (!this.draft) return coefficients;
-      remainder = view.residualOf(coefficients);
+      view.subtract(coefficients, remainder);
       for (let i = 0; i < view.length; i++) heap.f64[remainder + i] -= l2 * heap.f64[dual + i];
       if (heap.dot(remainder, remainder, view.length) < 1e-27) return coefficients;
     }

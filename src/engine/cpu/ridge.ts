@@ -1,42 +1,46 @@
-import type { Matrix } from '../../data/matrix.ts';
-import type { Batch, Fit, Path, RidgeReplicate, Settings } from '../backend.ts';
-import { penaltyLevels, RULES, stopsEarly } from '../problem.ts';
+import { heap } from '../../linalg/heap.ts';
+import { RULES } from '../problem.ts';
+import type { Follower, Solution } from './follower.ts';
 import { RidgeSystem } from './ridge-system.ts';
-import { View } from './view.ts';
+import type { View } from './view.ts';
 
-/** With the GPU's Gram matrix as a draft, the CPU is spared that product. */
-type DraftedReplicate = RidgeReplicate & { draft?: Float32Array };
+/** Ridge in closed form, so any level can be solved directly. */
+export class RidgeFollower implements Follower {
+  readonly nullGradient: number;
+  private readonly system: RidgeSystem;
+  private readonly residual: number;
 
-export function solveRidge(
-  matrix: Matrix,
-  batch: Settings<Batch<RidgeReplicate>>,
-  replicate: DraftedReplicate,
-): Path<'coefficients'> {
-  const { lambdas } = replicate;
-  const view = new View(matrix, replicate, batch);
-  const system = new RidgeSystem(view, replicate.draft);
-  const { live } = system;
-  const { scale } = view.response;
-  const gradients = view.products(view.target);
-  const pull = (j: number) => (Math.abs(gradients[j]) * view.spread(j)) / view.penaltyFactor(j);
-  const nullGradient = live.reduce((largest, j) => Math.max(largest, pull(j)), 0);
-  const levels =
-    lambdas === 'minimal'
-      ? [system.smallestEigenvalue()]
-      : penaltyLevels({ lambdas, alpha: 0 }, batch.grid, scale, nullGradient);
+  constructor(
+    private readonly view: View,
+    gram?: Float32Array,
+  ) {
+    this.system = new RidgeSystem(view, gram);
+    this.residual = heap.allocate(view.length);
+    const gradients = view.products(view.target);
+    const pull = (j: number) => (Math.abs(gradients[j]) * view.spread(j)) / view.penaltyFactor(j);
+    this.nullGradient = this.system.live.reduce((largest, j) => Math.max(largest, pull(j)), 0);
+  }
 
-  function fitAt(level: number): Omit<Fit, 'lambda'> {
-    if (nullGradient === 0) return { devianceRatio: 0, kkt: 0, ...view.unscale([], []) };
+  smallestEigenvalue(): number {
+    return this.system.smallestEigenvalue();
+  }
+
+  solve(level: number): Solution {
+    const { view, system, residual } = this;
+    if (this.nullGradient === 0) return { support: [], size: 0, df: 0, residual: view.target, kkt: 0 };
     const coefficients = system.solve(level);
-    const { devianceRatio, violation } = system.assess(coefficients, level);
-    const scaled = live.map((j) => coefficients[j]);
-    return { devianceRatio, kkt: violation / (RULES.KKT_FLOOR * nullGradient), ...view.unscale(live, scaled) };
+    view.subtract(coefficients, residual);
+    const gradients = view.products(residual);
+    let violation = 0;
+    for (const j of system.live) {
+      const spread = view.spread(j);
+      violation = Math.max(
+        violation,
+        Math.abs(gradients[j] * spread - (level * view.penaltyFactor(j) * coefficients[j]) / spread),
+      );
+    }
+    const support = system.live.map((position) => ({ position, beta: coefficients[position] }));
+    const kkt = violation / (RULES.KKT_FLOOR * this.nullGradient);
+    return { support, size: support.length, df: support.length, residual, kkt };
   }
-
-  const fits: Fit[] = [];
-  for (const [step, level] of levels.entries()) {
-    fits.push({ lambda: lambdas instanceof Float64Array ? lambdas[step] : level * scale, ...fitAt(level) });
-    if (!lambdas && stopsEarly(step + 1, fits[step].devianceRatio, fits[step - 1]?.devianceRatio)) break;
-  }
-  return { fits, kkt: fits.reduce((worst, fit) => Math.max(worst, fit.kkt), 0) };
 }

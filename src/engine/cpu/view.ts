@@ -101,7 +101,7 @@ export class View {
       tilesOf(matrix).exact.visit(this.replicate.columns, (list, first, count) => {
         kernels.dots(list, count, weighted, matrix.stride, out + first);
       });
-      products.set(f64.subarray(out, out + width));
+      products.set(heap.f64.subarray(out, out + width));
       for (let j = 0; j < width && !this.plain; j++) {
         const norm = this.norm(j);
         products[j] = norm && (products[j] - this.centre(j) * sum) / norm;
@@ -110,10 +110,9 @@ export class View {
     return products;
   }
 
-  /** The response less the columns times `coefficients`, newly allocated on the heap. */
-  residualOf(coefficients: Float64Array): number {
+  /** residual ← response − columns · coefficients */
+  subtract(coefficients: Float64Array, residual: number): void {
     const { matrix, rows, rootWeights, width } = this;
-    const residual = heap.allocate(this.length);
     heap.scoped(() => {
       const factors = heap.allocate(width);
       const fitted = heap.allocate(matrix.stride);
@@ -127,10 +126,26 @@ export class View {
         kernels.combine(list, count, factors + first, matrix.stride, fitted);
       });
       for (let i = 0; i < rows.length; i++) {
-        f64[residual + i] = f64[this.target + i] - rootWeights[i] * (f64[fitted + rows[i]] - offset);
+        heap.f64[residual + i] = heap.f64[this.target + i] - rootWeights[i] * (heap.f64[fitted + rows[i]] - offset);
       }
     });
-    return residual;
+  }
+
+  /** The errors of prediction, on the data's scale, at any `rows` of the design. */
+  errorsAt(rows: number[], support: { position: number; beta: number }[]): Float64Array {
+    const { matrix, response } = this;
+    const errors = new Float64Array(rows.length);
+    let intercept = response.mean;
+    for (const { position, beta } of support) {
+      const column = this.columnAt(position);
+      const block = matrix.blocks[blockOf(matrix, column)];
+      const offset = offsetInBlock(matrix, column);
+      const slope = (beta * response.scale) / this.norm(position);
+      intercept -= slope * this.centre(position);
+      for (let i = 0; i < rows.length; i++) errors[i] -= slope * block[offset + rows[i]];
+    }
+    for (let i = 0; i < rows.length; i++) errors[i] += this.replicate.y[rows[i]] - intercept;
+    return errors;
   }
 
   /** Turns coefficients of the scaled problem into those of the data, with their intercept. */

@@ -47,14 +47,16 @@ export class Member {
   }
 }
 
+const FIRST_ROOM = 128;
+
 /** The few variables that a solver looks at, with their columns on the heap, and the residual. */
 export class WorkingSet {
   members: Member[] = [];
   readonly residual: number;
   /** Scratch with room for one value, or one list entry, for each member. */
-  values = 0;
-  private list = 0;
-  private room = 0;
+  values = heap.reserve(FIRST_ROOM);
+  private list = heap.allocateList(FIRST_ROOM);
+  private room = FIRST_ROOM;
   private readonly freeColumns: number[] = [];
 
   constructor(readonly view: View) {
@@ -72,9 +74,14 @@ export class WorkingSet {
       const l1Weight = view.penaltyFactor(position) / spread;
       return new Member(position, column, l1Weight, l1Weight / spread, spread);
     });
+    return this.adopt(fresh);
+  }
+
+  /** Adds members whose columns are already on the heap. */
+  adopt(fresh: Member[]): Member[] {
     for (const member of fresh) this.members.push(member);
     if (this.members.length > this.room) {
-      this.room = 2 * this.members.length + 64;
+      this.room = 2 * this.members.length;
       this.values = heap.reserve(this.room);
       this.list = heap.allocateList(this.room);
     }
@@ -82,13 +89,13 @@ export class WorkingSet {
     return fresh;
   }
 
-  /** Removes the members at zero whose pull is below `threshold`, and returns them. */
-  evict(threshold: number): Member[] {
+  /** Removes the members outside the support that are `weak`, and returns them. */
+  evict(weak: (member: Member) => boolean): Member[] {
     const { members } = this;
     const evicted: Member[] = [];
     let kept = 0;
     for (const member of members) {
-      if (member.sign !== 0 || Math.abs(member.gradient) >= threshold * member.l1Weight) members[kept++] = member;
+      if (member.sign !== 0 || !weak(member)) members[kept++] = member;
       else {
         evicted.push(member);
         this.freeColumns.push(member.column);
@@ -123,8 +130,14 @@ export class WorkingSet {
     for (let k = 0; k < members.length; k++) members[k].gradient = f64[this.values + k];
   }
 
-  residualSquares(): number {
-    return heap.dot(this.residual, this.residual, this.view.length);
+  /** The norm of the difference between the present fit and the one with other coefficients. */
+  distanceFrom(otherBeta: (member: Member) => number): number {
+    return heap.scoped(() => {
+      const difference = heap.allocate(this.view.length);
+      for (const [k, member] of this.members.entries()) heap.f64[this.values + k] = member.beta - otherBeta(member);
+      this.multiply(this.members, difference);
+      return Math.sqrt(heap.dot(difference, difference, this.view.length));
+    });
   }
 
   private listOf(members: Member[]): number {

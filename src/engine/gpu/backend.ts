@@ -1,30 +1,21 @@
 import type { Matrix } from '../../data/matrix.ts';
-import type {
-  Backend,
-  Batch,
-  Control,
-  Path,
-  PathBatch,
-  RankBatch,
-  RidgeReplicate,
-  Scaling,
-  Summary,
-} from '../backend.ts';
+import type { Backend, Control, Path, PathBatch, PathReplicate, RankBatch, Scaling, Summary } from '../backend.ts';
 import { cpuBackend } from '../cpu/backend.ts';
-import type { Draft } from '../cpu/path.ts';
-import { DEFAULT_TOLERANCE, scaleResponse, widthOf } from '../problem.ts';
+import type { Draft } from '../cpu/follower.ts';
+import { DEFAULT_TOLERANCE, hasClosedForm, scaleResponse, widthOf } from '../problem.ts';
 import { type DeviceProfile, Gpu } from './device.ts';
+import { distinctViews } from './inputs.ts';
 import { Memory } from './memory.ts';
-import { type DevicePath, solveOnDevice } from './paths.ts';
+import { readDrafts, readers } from './outcomes.ts';
+import { type DeviceSummary, solveOnDevice } from './paths.ts';
 import { Programs } from './programs.ts';
 import { gramsOnDevice, rankOnDevice } from './scores.ts';
-import { NONE } from './structs.ts';
 import { type Context, cut } from './workspace.ts';
 
 const REASONS = {
   'too large': 'they need more memory or larger working sets than this GPU has',
   'needs f64': 'they need more precision than the GPU has',
-  tall: 'ridge on far more samples than variables is quicker there',
+  tall: 'ridge on more samples than variables is quicker there',
 };
 
 /** Drafts are bulky, so only this many replicates' worth are held at a time. */
@@ -44,47 +35,23 @@ export class GpuBackend implements Backend {
   }
 
   async solvePaths<S extends Summary>(matrix: Matrix, batch: PathBatch<S>, control: Control): Promise<Path<S>[]> {
-    const { summary, replicates } = batch;
     if (!fitsF32(matrix, batch)) {
-      control.handOver(replicates.length, REASONS['needs f64']);
+      control.handOver(batch.replicates.length, REASONS['needs f64']);
       return cpuBackend.solvePaths(matrix, batch, control);
     }
-    if (summary === 'coefficients' || batch.tolerance < DEFAULT_TOLERANCE) {
-      const paths: Path<S>[][] = [];
-      for (const part of cut(replicates, DRAFTED_AT_ONCE)) {
-        paths.push(await this.draftAndFinish(matrix, { ...batch, replicates: part }, control));
-      }
-      return paths.flat();
+    const routes = { ridge: this.solveRidges, finished: this.draftAndFinish, direct: this.summariseOnDevice };
+    const needsF64 = !(batch.summary in readers) || batch.tolerance < DEFAULT_TOLERANCE;
+    const routeOf = (each: PathReplicate) =>
+      hasClosedForm(each) ? 'ridge' : needsF64 || each.refit ? 'finished' : 'direct';
+    let paths = batch.replicates.map((): Path<S> | null => null);
+    for (const [name, solve] of Object.entries(routes)) {
+      const replicates = batch.replicates.filter((each) => routeOf(each) === name);
+      if (replicates.length === 0) continue;
+      const solved = (await solve.call(this, matrix, { ...batch, replicates }, control)) as unknown as Path<S>[];
+      let next = 0;
+      paths = paths.map((path, k) => (routeOf(batch.replicates[k]) === name ? solved[next++] : path));
     }
-    const outcomes = await this.onDevice(matrix, control, (context) => solveOnDevice(context, batch, summary));
-    const paths = outcomes.map((outcome) =>
-      typeof outcome === 'string' ? null : (readCounts(outcome) as unknown as Path<S>),
-    );
-    reportHandOvers(outcomes, batch, control);
-    return fillGaps(paths, replicates, (rest) =>
-      cpuBackend.solvePaths(matrix, { ...batch, replicates: rest }, control),
-    );
-  }
-
-  /** The Gram matrix is most of the work. The CPU solves with it, and refines the answer in f64. */
-  async solveRidge(matrix: Matrix, batch: Batch<RidgeReplicate>, control: Control) {
-    const { replicates } = batch;
-    const tall = replicates.some((replicate) => widthOf(matrix, replicate) < matrix.n);
-    const suits = !tall && fitsF32(matrix, batch);
-    // Replicates that differ only in their response share one matrix.
-    const sameView = (a: RidgeReplicate, b: RidgeReplicate) =>
-      a.weights === b.weights && a.columns === b.columns && a.penaltyFactors === b.penaltyFactors;
-    const views = replicates.filter((replicate, k) => k === 0 || !sameView(replicate, replicates[k - 1]));
-    const grams = suits
-      ? await this.onDevice(matrix, control, (each) => gramsOnDevice(each, { ...batch, replicates: views }))
-      : [];
-    if (!grams[0]) control.handOver(replicates.length, REASONS[tall ? 'tall' : suits ? 'too large' : 'needs f64']);
-    let view = -1;
-    const drafted = replicates.map((replicate) => {
-      if (views[view + 1] === replicate) view++;
-      return { ...replicate, draft: grams[view] ?? undefined };
-    });
-    return cpuBackend.solveRidge(matrix, { ...batch, replicates: drafted }, control);
+    return paths as Path<S>[];
   }
 
   async rank(matrix: Matrix, batch: RankBatch, control: Control) {
@@ -102,15 +69,51 @@ export class GpuBackend implements Backend {
 
   /** The device's own f32 solutions, from which the CPU finishes. */
   async draftPaths(matrix: Matrix, batch: PathBatch, control: Control): Promise<(Draft[] | undefined)[]> {
-    const outcomes = await this.onDevice(matrix, control, (context) => solveOnDevice(context, batch, 'drafts'));
-    reportHandOvers(outcomes, batch, control);
-    return outcomes.map((outcome) => (typeof outcome === 'string' ? undefined : readDrafts(outcome)));
+    const paths = await this.followPaths(matrix, batch, 'drafts', control);
+    return paths.map((path) => (path ? readDrafts(path) : undefined));
   }
 
-  private async draftAndFinish<S extends Summary>(matrix: Matrix, batch: PathBatch<S>, control: Control) {
-    const drafts = await this.draftPaths(matrix, batch, control);
-    const replicates = batch.replicates.map((replicate, k) => ({ ...replicate, drafts: drafts[k] }));
-    return cpuBackend.solvePaths(matrix, { ...batch, replicates }, control);
+  private async draftAndFinish(matrix: Matrix, batch: PathBatch, control: Control): Promise<Path<Summary>[]> {
+    const paths: Path<Summary>[][] = [];
+    for (const part of cut(batch.replicates, DRAFTED_AT_ONCE)) {
+      const drafts = await this.draftPaths(matrix, { ...batch, replicates: part }, control);
+      const replicates = part.map((replicate, k) => ({ ...replicate, drafts: drafts[k] }));
+      paths.push(await cpuBackend.solvePaths(matrix, { ...batch, replicates }, control));
+    }
+    return paths.flat();
+  }
+
+  private async summariseOnDevice(matrix: Matrix, batch: PathBatch, control: Control): Promise<Path<Summary>[]> {
+    const summary = batch.summary as keyof typeof readers;
+    const outcomes = await this.followPaths(matrix, batch, summary, control);
+    const paths = outcomes.map(
+      (path): Path<Summary> | null => path && Object.assign(readers[summary](path), { kkt: path.kkt }),
+    );
+    return fillGaps(paths, batch.replicates, (replicates) =>
+      cpuBackend.solvePaths(matrix, { ...batch, replicates }, control),
+    );
+  }
+
+  /** Null, with a warning, for each path that the device could not follow. */
+  private async followPaths(matrix: Matrix, batch: PathBatch, summary: DeviceSummary, control: Control) {
+    const outcomes = await this.onDevice(matrix, control, (context) => solveOnDevice(context, batch, summary));
+    return outcomes.map((outcome, k) => {
+      if (typeof outcome !== 'string') return outcome;
+      // A constant response leaves nothing to solve.
+      if (!scaleResponse(batch.replicates[k], batch.intercept).constant) control.handOver(1, REASONS[outcome]);
+      return null;
+    });
+  }
+
+  /** The Gram matrix is most of the work. The CPU solves with it, and refines the answer in f64. */
+  private async solveRidges(matrix: Matrix, batch: PathBatch, control: Control): Promise<Path<Summary>[]> {
+    const { replicates } = batch;
+    const tall = replicates.some((replicate) => widthOf(matrix, replicate) < matrix.n);
+    const { views, viewOf } = distinctViews(replicates);
+    const grams = tall ? [] : await this.onDevice(matrix, control, (context) => gramsOnDevice(context, views, batch));
+    if (!grams[0]) control.handOver(replicates.length, REASONS[tall ? 'tall' : 'too large']);
+    const drafted = replicates.map((replicate, k) => ({ ...replicate, gram: grams[viewOf[k]] ?? undefined }));
+    return cpuBackend.solvePaths(matrix, { ...batch, replicates: drafted }, control);
   }
 
   private onDevice<Result>(matrix: Matrix, control: Control, work: (context: Context) => Promise<Result>) {
@@ -124,14 +127,6 @@ function fitsF32({ scales }: Matrix, { standardize }: Scaling): boolean {
   return standardize || scales.every((scale) => scale === 0 || (scale > 1e-6 && scale < 1e6));
 }
 
-function reportHandOvers(outcomes: (DevicePath | keyof typeof REASONS)[], batch: PathBatch, control: Control): void {
-  for (const [k, outcome] of outcomes.entries()) {
-    // A constant response leaves nothing to solve.
-    if (typeof outcome !== 'string' || scaleResponse(batch.replicates[k], batch.intercept).constant) continue;
-    control.handOver(1, REASONS[outcome]);
-  }
-}
-
 /** Replaces the nulls in `results` by what `solve` gives for their items. */
 async function fillGaps<Item, Result>(
   results: (Result | null)[],
@@ -142,31 +137,6 @@ async function fillGaps<Item, Result>(
   const solved = rest.length > 0 ? await solve(rest) : [];
   let next = 0;
   return results.map((result) => result ?? solved[next++]);
-}
-
-function readCounts({ steps, kkt, entries }: DevicePath): Path<'counts'> {
-  const sizes = new Array<number>(steps);
-  const hits = new Array<number>(steps);
-  for (let step = 0; step < steps; step++) {
-    sizes[step] = entries[step] & 0xffff;
-    hits[step] = entries[step] >>> 16;
-  }
-  return { sizes, hits, kkt };
-}
-
-function readDrafts({ steps, entries, capacity }: DevicePath): Draft[] {
-  const floats = new Float32Array(entries.buffer, entries.byteOffset, entries.length);
-  return Array.from({ length: steps }, (_, step) => {
-    const start = step * (2 + 2 * capacity) + 2;
-    const slots = entries.subarray(start, start + entries[start - 2]);
-    return {
-      positions: slots.filter((position) => position !== NONE),
-      betas: floats
-        .subarray(start + capacity, start + capacity + slots.length)
-        .filter((_, slot) => slots[slot] !== NONE),
-      rest: floats[start - 1],
-    };
-  });
 }
 
 let profile: DeviceProfile = {};

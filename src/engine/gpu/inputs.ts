@@ -1,15 +1,27 @@
 import type { Matrix } from '../../data/matrix.ts';
-import type { Replicate, Scaling } from '../backend.ts';
-import { isPlain, type ScaledResponse, scaleResponse, widthOf } from '../problem.ts';
+import type { PathReplicate, Replicate, Scaling } from '../backend.ts';
+import { isPlain, scaleResponse, widthOf } from '../problem.ts';
 import { NONE } from './structs.ts';
+
+/** Neighbouring replicates that differ only in their response can share the work on their view. */
+export function distinctViews(replicates: PathReplicate[]): { views: PathReplicate[]; viewOf: number[] } {
+  const parts = ['weights', 'columns', 'penaltyFactors', 'groups'] as const;
+  const views: PathReplicate[] = [];
+  const viewOf = replicates.map((replicate, k) => {
+    if (k === 0 || parts.some((part) => replicate[part] !== replicates[k - 1][part])) views.push(replicate);
+    return views.length - 1;
+  });
+  return { views, viewOf };
+}
 
 /** Collects the arrays of a batch into the shaders' `inputs` buffer, each array once. */
 export class Inputs {
   private readonly parts: { offset: number; values: ArrayLike<number>; float: boolean }[] = [];
   private readonly offsets = new Map<ArrayLike<number>, number>();
+  /** By response, and then by weights. */
   private readonly responses = new Map<
     Float64Array,
-    { weights?: Float64Array; offset: number; scaled: ScaledResponse }
+    Map<Float64Array | undefined, { offset: number; scale: number }>
   >();
   private readonly equalWeights: Float64Array;
   words = 0;
@@ -30,16 +42,16 @@ export class Inputs {
     return values ? this.add(values, true, length) : NONE;
   }
 
-  response(replicate: Replicate): { offset: number; scaled: ScaledResponse } {
+  response(replicate: Replicate): { offset: number; scale: number } {
     const { y, weights } = replicate;
-    const known = this.responses.get(y);
-    if (known && known.weights === weights) return known;
-    const scaled = scaleResponse(replicate, this.scaling.intercept);
-    const values = new Array<number>(y.length);
-    for (let i = 0; i < y.length; i++) values[i] = scaled.constant ? 0 : (y[i] - scaled.mean) / scaled.scale;
-    const entry = { weights, scaled, offset: this.floats(values, this.matrix.stride) };
-    this.responses.set(y, entry);
-    return entry;
+    const byWeights = this.responses.get(y) ?? new Map();
+    if (!byWeights.has(weights)) {
+      const { mean, scale, constant } = scaleResponse(replicate, this.scaling.intercept);
+      const values = new Array<number>(y.length);
+      for (let i = 0; i < y.length; i++) values[i] = constant ? 0 : (y[i] - mean) / scale;
+      this.responses.set(y, byWeights.set(weights, { scale, offset: this.floats(values, this.matrix.stride) }));
+    }
+    return byWeights.get(weights);
   }
 
   /** The fields of the `Replicate` struct that describe a view. */

@@ -1,9 +1,12 @@
+import groupMinimise from '../../../shaders/path/group-minimise.wgsl';
+import groups from '../../../shaders/path/groups.wgsl';
 import marks from '../../../shaders/path/marks.wgsl';
 import minimise from '../../../shaders/path/minimise.wgsl';
 import record from '../../../shaders/path/record.wgsl';
 import review from '../../../shaders/path/review.wgsl';
 import staged from '../../../shaders/path/staged.wgsl';
 import state from '../../../shaders/path/state.wgsl';
+import variables from '../../../shaders/path/variables.wgsl';
 import whole from '../../../shaders/path/whole.wgsl';
 import workingSet from '../../../shaders/path/working-set.wgsl';
 import allColumns from '../../../shaders/products/all-columns.wgsl';
@@ -27,7 +30,9 @@ import type { Gpu } from './device.ts';
 export const THREADS = 128;
 export const TILE = 128;
 
-const path = [select, state, marks, workingSet, minimise, record, review];
+const path = [select, state, marks, workingSet, record, review];
+const elasticNet = [...path, variables, minimise];
+const groupLasso = [...path, groups, groupMinimise];
 
 /** The files that make up each shader, after those that all of them share. */
 const PROGRAMS = {
@@ -38,8 +43,10 @@ const PROGRAMS = {
   topK: [select, topK],
   gram: [gramLayout, tile, gram],
   minimalRidge: [gramLayout, minimalRidge],
-  wholePath: [...path, whole],
-  stagedPath: [...path, staged],
+  wholePath: [...elasticNet, whole],
+  stagedPath: [...elasticNet, staged],
+  wholeGroupPath: [...groupLasso, whole],
+  stagedGroupPath: [...groupLasso, staged],
 };
 
 export interface Kernel {

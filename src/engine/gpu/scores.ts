@@ -1,4 +1,4 @@
-import type { Batch, RankBatch, Ranking, Replicate, RidgeReplicate, Scaling } from '../backend.ts';
+import type { RankBatch, Ranking, Replicate, Scaling } from '../backend.ts';
 import { STANDARD_SCALING } from '../problem.ts';
 import { Inputs } from './inputs.ts';
 import { THREADS, TILE } from './programs.ts';
@@ -102,7 +102,11 @@ export function rankOnDevice(context: Context, { replicates, score, keep }: Rank
 }
 
 /** The Gram matrix of each view's rows, with `matrix.stride` values a row. */
-export function gramsOnDevice(context: Context, batch: Batch<RidgeReplicate>): Promise<(Float32Array | null)[]> {
+export function gramsOnDevice(
+  context: Context,
+  replicates: Replicate[],
+  scaling: Scaling,
+): Promise<(Float32Array | null)[]> {
   const { stride } = context.matrix;
   async function run(space: Workspace, layout: Layout, members: Replicate[]): Promise<Float32Array[]> {
     await multiplyRows(context, space, layout, members);
@@ -112,5 +116,5 @@ export function gramsOnDevice(context: Context, batch: Batch<RidgeReplicate>): P
       return scalars.slice(end - stride * stride, end);
     });
   }
-  return inParts(context, { replicates: batch.replicates, scaling: batch, withGram: true, keep: 0, run });
+  return inParts(context, { replicates, scaling, withGram: true, keep: 0, run });
 }

@@ -15,6 +15,9 @@ const PIECE_SECONDS = 0.08;
 /** Where memory cannot be shared, each worker has its own copy of the matrix. This bounds them all. */
 const COPIES_BYTES = 2 ** 30;
 
+/** What a task that has no design is given. */
+export const NO_MATRIX = { id: -1, stride: 1, p: 1 } as Matrix;
+
 interface Piece {
   /** It may run on the first `threads` lanes. */
   threads: number;

@@ -1,0 +1,45 @@
+import { describe, InputError } from '../data/errors.ts';
+import { numberWhere, parseOptions, text, v } from '../data/options.ts';
+
+export const MODEL_FORMAT = 'lassoscreen-model';
+export const MODEL_VERSION = 1;
+
+/** One linear model, as `model.json` holds it. Its variables are known by name. */
+export interface SavedModel {
+  format: typeof MODEL_FORMAT;
+  version: typeof MODEL_VERSION;
+  family: 'gaussian';
+  response: string | null;
+  /** The penalty that chose it. */
+  lambda: number;
+  intercept: number;
+  /** The variables with a nonzero coefficient. */
+  variables: { name: string; coefficient: number }[];
+}
+
+const finite = numberWhere('a finite number', () => true);
+const schema = v.strictObject({
+  format: v.literal(MODEL_FORMAT),
+  version: v.literal(MODEL_VERSION),
+  family: v.literal('gaussian', 'gaussian'),
+  response: v.nullable(text),
+  lambda: finite,
+  intercept: finite,
+  variables: v.array(v.strictObject({ name: text, coefficient: finite }), 'an array'),
+});
+
+/** Checks a model that was read from JSON. */
+export function checkSavedModel(value: unknown): SavedModel {
+  const { format, version } = (value ?? {}) as Record<string, unknown>;
+  if (format !== MODEL_FORMAT) throw new InputError('This is not a lassoscreen model');
+  if (version !== MODEL_VERSION) {
+    throw new InputError(
+      `The model has format version ${describe(version)}, but this lassoscreen reads version ${MODEL_VERSION}`,
+    );
+  }
+  try {
+    return parseOptions(schema, value);
+  } catch (cause) {
+    throw new InputError(`The model is damaged: ${(cause as Error).message}`, { cause });
+  }
+}

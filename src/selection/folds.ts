@@ -1,0 +1,39 @@
+import { OptionError } from '../data/errors.ts';
+import type { Label } from '../data/options.ts';
+import { indices, RandomStream } from '../data/random.ts';
+import { withSum } from '../estimators/fit-options.ts';
+
+/** One fold, as weights on the rows. */
+export interface Fold {
+  training: Float64Array;
+  heldOut: Float64Array;
+  /** Its share of the total weight. */
+  share: number;
+}
+
+/** Deals the rows into `count` folds of nearly equal size. Rows without weight are dealt last, so they unbalance nothing. */
+export function drawFolds(weights: Float64Array, count: number, seed: number, repeat: number): number[] {
+  const n = weights.length;
+  const shuffled = Array.from(new RandomStream(seed, 'folds', repeat).deal(indices(n), n));
+  const labels = new Array<number>(n);
+  for (const [k, row] of shuffled.sort((a, b) => +(weights[b] > 0) - +(weights[a] > 0)).entries())
+    labels[row] = k % count;
+  return labels;
+}
+
+/** `weights` sum to 1. A fold whose rows have no weight is left out. */
+export function foldsOf(labels: readonly Label[], weights: Float64Array): Fold[] {
+  const weighted = labels.filter((_, row) => weights[row] > 0);
+  return [...new Set(weighted)].map((label) => {
+    if (weighted.filter((other) => other !== label).length < 2) {
+      throw new OptionError(`folds must leave at least 2 samples to train on, but fold ${label} does not`);
+    }
+    const heldOut = weights.map((weight, row) => (labels[row] === label ? weight : 0));
+    const training = weights.map((weight, row) => (labels[row] === label ? 0 : weight));
+    return {
+      training: withSum(training, 1),
+      heldOut: withSum(heldOut, 1),
+      share: heldOut.reduce((sum, weight) => sum + weight),
+    };
+  });
+}
