@@ -29,6 +29,7 @@ test.each([
   ['plain.csv', `${lines.join('\n')}\n`],
   ['packed.csv.gz', gzipSync(lines.join('\n'))],
   ['excel.csv', `\ufeff${lines.join('\r\n')}\r\n,,\r\n`],
+  ['untidy.csv', lines.map((line, i) => `${line},${i % 2 ? '\r' : ''}`).join('\n')],
   ['tabs.tsv', lines.join('\n').replaceAll(',', '\t')],
   ['pandas.csv', lines.map((line, i) => `${i || ''},${line}`).join('\n')],
   ['r.csv', lines.map((line, i) => (i ? `"${i}",${line}` : line.replaceAll(/\w+/g, '"$&"'))).join('\n')],

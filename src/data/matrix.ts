@@ -22,6 +22,8 @@ export interface Matrix {
   scales: Float64Array;
   /** Null when no two columns are equal. */
   twins: Twins | null;
+  /** In a worker, the number of threads that were given this matrix. */
+  threads?: number;
 }
 
 /** The largest norm at which each entry fits 16 bits. Products of two such vectors fit 32. */

@@ -22,10 +22,10 @@ const SAMPLE_HEADER = /^(|id|index|sample[ _.]?(id|name)?|unnamed: 0|\.\.\.1)$/i
 
 /** Calls `visit` with the cells of each row that is not blank. `source` names the text in messages. */
 export function forEachRow(text: string, source: string, visit: (cells: string[], place: string) => void): void {
-  const [header] = text.trimStart().split('\n', 1);
+  const [header] = text.trimStart().split(/[\r\n]/, 1);
   const cellsWith = (delimiter: string) => Papa.parse<string[]>(header, { delimiter }).data[0]?.length ?? 0;
   let line = 0;
-  Papa.parse<string[]>(text, {
+  Papa.parse<string[]>(text.replaceAll(/\r\n?/g, '\n'), {
     delimiter: [',', '\t', ';'].reduce((best, delimiter) =>
       cellsWith(delimiter) > cellsWith(best) ? delimiter : best,
     ),
@@ -48,6 +48,8 @@ export function parseTable(text: string, source = 'the table'): Table {
   const problems = new Map<number, string>();
 
   forEachRow(text, source, (cells, place) => {
+    // A separator at the end of every line makes no column.
+    while (cells.length > header.length && cells.at(-1)?.trim() === '') cells.pop();
     if (header.length === 0) {
       for (const cell of cells) header.push(cell.trim());
       if (cells.every((cell) => DECIMAL.test(cell)))

@@ -1,6 +1,8 @@
 import { kernels } from './kernels.ts';
 
 const PAGE_BYTES = 65536;
+/** Pages cost nothing until they are touched, while each growth has a fixed cost. */
+const SPARE_PAGES = 256;
 const CACHE_LINE = 8;
 
 /**
@@ -18,7 +20,7 @@ class Heap {
   reserve(length: number): number {
     const start = this.top;
     const end = (start + length + 4 + CACHE_LINE) & -CACHE_LINE;
-    if (end > this.f64.length) this.grow(end);
+    if (end > this.f64.length) this.grow(Math.ceil((8 * (end - this.f64.length)) / PAGE_BYTES) + SPARE_PAGES);
     this.top = end;
     return start;
   }
@@ -67,10 +69,9 @@ class Heap {
     }
   }
 
-  private grow(length: number): void {
+  private grow(pages: number): void {
     const { memory } = kernels;
-    // Pages cost nothing until they are touched, while each growth has a fixed cost.
-    memory.grow(Math.ceil((8 * (length - this.f64.length)) / PAGE_BYTES) + 256);
+    memory.grow(pages);
     this.f64 = new Float64Array(memory.buffer);
     this.i32 = new Int32Array(memory.buffer);
     this.i16 = new Int16Array(memory.buffer);

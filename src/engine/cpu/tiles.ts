@@ -87,6 +87,16 @@ class Tiles {
   }
 }
 
+const EXACT_BYTES = 6 * 2 ** 20;
+
+/**
+ * A resident sketch more than doubles the speed of scans. Each thread may always keep a small one,
+ * and the threads share a further 100 MB and the sketch's own size between them.
+ */
+function sketchBytes({ stride, p, threads = Number.POSITIVE_INFINITY }: Matrix): number {
+  return 12e6 + Math.min(1e9, (100e6 + 2 * stride * p) / threads);
+}
+
 export interface MatrixTiles {
   exact: Tiles;
   sketch: Tiles;
@@ -100,8 +110,8 @@ export function tilesOf(matrix: Matrix): MatrixTiles {
     heap.top = 0;
     current = {
       id: matrix.id,
-      exact: new Tiles(matrix, matrix.blocks, 6 * 2 ** 20),
-      sketch: new Tiles(matrix, matrix.sketches, 40 * 2 ** 20),
+      exact: new Tiles(matrix, matrix.blocks, EXACT_BYTES),
+      sketch: new Tiles(matrix, matrix.sketches, sketchBytes(matrix)),
     };
   }
   return current;

@@ -73,7 +73,7 @@ export async function runTask<Settings, Item, Result>(
       const share = items.slice(index * size, (index + 1) * size);
       running.add(lane);
       try {
-        results[index] = (await lane.run(task.name, matrix, settings, share)) as Result[];
+        results[index] = (await lane.run(task.name, { ...matrix, threads }, settings, share)) as Result[];
         running.delete(lane);
         control.advance(share.length);
         if (--left === 0) resolve();
