@@ -2,7 +2,7 @@
 
 const HEADER_WORDS = 3u;
 
-// One word: the model's size, plus 65,536 times the number of true actives in it.
+// A word in each half of the entries: the model's size, and the number of true actives in it.
 const COUNTS = 0u;
 // One word: the squared error, averaged with the held-out weights.
 const LOSSES = 1u;
@@ -44,8 +44,9 @@ fn record(path: ptr<function, Path>, violation: f32) {
   if job.summary == DRAFTS {
     recordDraft(*path);
   } else if thread == 0u {
-    let word = select(counts.x | (counts.y << 16u), bitcast<u32>(sums.z), job.summary == LOSSES);
-    output[outputStart + HEADER_WORDS + (*path).step] = word;
+    let at = outputStart + HEADER_WORDS + (*path).step;
+    output[at] = select(counts.x, bitcast<u32>(sums.z), job.summary == LOSSES);
+    if job.summary == COUNTS { output[at + (job.outputStride - HEADER_WORDS) / 2u] = counts.y; }
   }
 
   let replicate = replicates[(*path).replicate];

@@ -80,7 +80,7 @@ export interface Summaries {
   /** Always finished in f64. */
   coefficients: { fits: Fit[] };
   /** Model sizes, and how many of each model's variables are in `truth`. */
-  counts: { sizes: ArrayLike<number>; hits: ArrayLike<number> };
+  counts: { sizes: Uint32Array; hits: Uint32Array };
   /** Squared errors of prediction, averaged with the `heldOut` weights. */
   losses: { losses: number[] };
   /** Degrees of freedom, and the product of the residuals with `probe`. Always finished in f64. */

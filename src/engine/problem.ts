@@ -65,35 +65,39 @@ export function stopsEarly(steps: number, devianceRatio: number, previousRatio: 
 }
 
 export interface ScaledResponse {
-  mean: number;
-  /** The weighted root mean square about `mean`. It is given as 1 if that is zero. */
+  /** Their sum is the mean, or 0 without an intercept. */
+  origin: number;
+  shift: number;
+  /** The weighted root mean square about the mean. It is given as 1 if that is zero. */
   scale: number;
   constant: boolean;
-  /** √w·(y − mean)/scale for every row: norm 1, or all zero for a constant response. */
-  values: Float64Array;
 }
 
 export function scaleResponse({ y, weights }: Replicate, intercept: boolean): ScaledResponse {
   const n = y.length;
+  const equal = 1 / n;
+  // Measuring from one of the values is exact for a small spread around a huge mean.
   const origin = intercept ? y[weights ? weights.findIndex((weight) => weight > 0) : 0] : 0;
   let shift = 0;
   let size = 0;
   for (let i = 0; i < n; i++) {
-    const weighted = (weights ? weights[i] : 1 / n) * (y[i] - origin);
+    const weighted = (weights ? weights[i] : equal) * (y[i] - origin);
     if (intercept) shift += weighted;
     size += Math.abs(weighted);
   }
-  const values = new Float64Array(n);
-  if (size <= ROUNDING * Math.abs(origin)) return { mean: origin + shift, scale: 1, constant: true, values };
-  const equalRoot = Math.sqrt(1 / n);
+  if (size <= ROUNDING * Math.abs(origin)) return { origin, shift, scale: 1, constant: true };
+  const shrink = 1 / size;
   let squares = 0;
   for (let i = 0; i < n; i++) {
-    values[i] = ((weights ? Math.sqrt(weights[i]) : equalRoot) * (y[i] - origin - shift)) / size;
-    squares += values[i] * values[i];
+    const centred = (y[i] - origin - shift) * shrink;
+    squares += (weights ? weights[i] : equal) * centred * centred;
   }
-  const norm = Math.sqrt(squares);
-  for (let i = 0; i < n; i++) values[i] /= norm;
-  return { mean: origin + shift, scale: norm * size, constant: false, values };
+  return { origin, shift, scale: Math.sqrt(squares) * size, constant: false };
+}
+
+/** One of the response's values, centred and scaled. A constant response becomes zero. */
+export function scaledValue({ origin, shift, scale, constant }: ScaledResponse, value: number): number {
+  return constant ? 0 : (value - origin - shift) / scale;
 }
 
 /** Whether a replicate is a ridge with every penalty positive, which has a closed form. */

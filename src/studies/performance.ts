@@ -27,22 +27,24 @@ export interface Performance {
 
 /** The mean over `traces` at each of `steps` steps. A run that ended sooner repeats its last model. */
 export function meanCurve(traces: Trace[], s0: number, steps: number): RocCurve {
-  const [truePositives, falsePositives, containment] = [0, 1, 2].map(() => new Array<number>(steps).fill(0));
+  const [allHits, misses, complete] = [0, 1, 2].map(() => new Float64Array(steps));
   for (const { sizes, hits } of traces) {
-    const last = sizes.length - 1;
-    for (let step = 0; step < steps; step++) {
-      const at = Math.min(step, last);
-      truePositives[step] += hits[at];
-      falsePositives[step] += sizes[at] - hits[at];
-      containment[step] += +(hits[at] === s0);
+    for (let step = 0, size = 0, found = 0; step < steps; step++) {
+      if (step < sizes.length) {
+        size = sizes[step];
+        found = hits[step];
+      }
+      allHits[step] += found;
+      misses[step] += size - found;
+      if (found === s0) complete[step]++;
     }
   }
-  const mean = (sums: number[]) => sums.map((sum) => sum / traces.length);
-  return { truePositives: mean(truePositives), falsePositives: mean(falsePositives), containment: mean(containment) };
+  const mean = (sums: Float64Array) => Array.from(sums, (sum) => sum / traces.length);
+  return { truePositives: mean(allHits), falsePositives: mean(misses), containment: mean(complete) };
 }
 
 /** The first step at which a curve's mean size is at least `size`, or -1. */
-export function stepReaching({ truePositives, falsePositives }: RocCurve, size: number): number {
+function stepReaching({ truePositives, falsePositives }: RocCurve, size: number): number {
   return truePositives.findIndex((hits, step) => hits + falsePositives[step] >= size);
 }
 

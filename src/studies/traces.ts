@@ -1,9 +1,10 @@
 import type { Matrix } from '../data/matrix.ts';
+import { indices } from '../data/random.ts';
 import type { Path, PathReplicate, RankBatch } from '../engine/backend.ts';
 import { defaultGrid, STANDARD_SCALING } from '../engine/problem.ts';
 import type { Session } from '../engine/session.ts';
 import { METHODS, type ScreeningMethod } from '../estimators/methods.ts';
-import { meanCurve, stepReaching, type Trace } from './performance.ts';
+import type { Trace } from './performance.ts';
 import type { Draw } from './scenario.ts';
 
 /** Scenarios of one design and one p, to be traced until their mean model has `size` variables. */
@@ -42,7 +43,7 @@ async function traceRanking(request: TraceRequest, score: RankBatch['score']): P
   const keep = Math.min(p, Math.ceil(size));
   const replicates = scenarios.flat();
   const rankings = await session.run((backend, control) => backend.rank(matrix, { replicates, score, keep }, control));
-  const sizes = Array.from({ length: keep }, (_, rank) => rank + 1);
+  const sizes = indices(keep + 1).subarray(1);
   const allHits = new Uint32Array(replicates.length * keep);
   // Marks each run's actives with the run's own number, so that nothing needs clearing.
   const activeIn = new Int32Array(p).fill(-1);
@@ -131,19 +132,19 @@ async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Trac
 
 /** The steps after which the mean size of all `runs` has very likely reached `size`, judging by the `known` ones. */
 function stepsNeeded(known: Trace[], runs: number, size: number, most: number): number {
-  if (known.length === runs) return stepReaching(meanCurve(known, 0, most), size) + 1 || most;
-  const spread = 2.2 * Math.sqrt(1 / known.length - 1 / runs);
-  for (let step = 0; step < most; step++) {
-    let sum = 0;
-    let squares = 0;
-    for (const { sizes } of known) {
-      const reached = sizes[Math.min(step, sizes.length - 1)];
-      sum += reached;
-      squares += reached * reached;
+  const count = known.length;
+  const sums = new Float64Array(most);
+  const squares = new Float64Array(most);
+  for (const { sizes } of known) {
+    for (let step = 0, reached = 0; step < most; step++) {
+      if (step < sizes.length) reached = sizes[step];
+      sums[step] += reached;
+      squares[step] += reached * reached;
     }
-    const mean = sum / known.length;
-    const deviation = Math.sqrt(Math.max(0, squares - sum * mean) / (known.length - 1));
-    if (mean - spread * deviation >= size) return Math.min(step + 2, most);
   }
-  return most;
+  if (count === runs) return sums.findIndex((sum) => sum / count >= size) + 1 || most;
+  const margin = (step: number) =>
+    2.2 * Math.sqrt(((1 / count - 1 / runs) * Math.max(0, squares[step] - sums[step] ** 2 / count)) / (count - 1));
+  const step = sums.findIndex((sum, step) => sum / count - margin(step) >= size);
+  return step < 0 ? most : Math.min(step + 2, most);
 }

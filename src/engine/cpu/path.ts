@@ -64,5 +64,5 @@ export function solvePath<S extends Summary>(
     if (solution.size >= maxSize || (mayStopEarly(replicate) && stopsEarly(step + 1, explained, previous))) break;
     previous = explained;
   }
-  return { ...recorder.summary, kkt: worst };
+  return { ...recorder.summary(), kkt: worst };
 }

@@ -5,7 +5,7 @@ import type { View } from './view.ts';
 
 /** Builds one kind of summary from the solutions along a path. */
 interface Recorder<S extends Summary> {
-  summary: Summaries[S];
+  summary(): Summaries[S];
   record(solution: Solution, lambda: number, devianceRatio: number): void;
 }
 
@@ -20,7 +20,7 @@ export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate)
       const betas = positions.map((position) => betaAt[position]);
       fits.push({ lambda, devianceRatio, df, kkt, ...view.unscale(positions, betas) });
     }
-    return { summary: { fits }, record };
+    return { summary: () => ({ fits }), record };
   },
 
   counts(view, { truth = [] }) {
@@ -34,7 +34,7 @@ export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate)
       sizes.push(support.length);
       hits.push(found);
     }
-    return { summary: { sizes, hits }, record };
+    return { summary: () => ({ sizes: new Uint32Array(sizes), hits: new Uint32Array(hits) }), record };
   },
 
   losses(view, { heldOut = [] }) {
@@ -44,7 +44,7 @@ export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate)
       const errors = view.errorsAt(rows, support);
       losses.push(rows.reduce((sum, row, i) => sum + heldOut[row] * errors[i] * errors[i], 0));
     }
-    return { summary: { losses }, record };
+    return { summary: () => ({ losses }), record };
   },
 
   projections(view, { probe = [] }) {
@@ -55,6 +55,6 @@ export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate)
       dfs.push(df);
       products.push(heap.dot(unscaled, residual, view.rows.length));
     }
-    return { summary: { dfs, products }, record };
+    return { summary: () => ({ dfs, products }), record };
   },
 };

@@ -2,7 +2,7 @@ import { blockOf, type Matrix, offsetInBlock, roundUp } from '../../data/matrix.
 import { heap } from '../../linalg/heap.ts';
 import { kernels } from '../../linalg/kernels.ts';
 import type { Fit, Replicate, Scaling } from '../backend.ts';
-import { isPlain, type ScaledResponse, scaleResponse, widthOf } from '../problem.ts';
+import { isPlain, type ScaledResponse, scaledValue, scaleResponse, widthOf } from '../problem.ts';
 import { tilesOf } from './tiles.ts';
 
 /** A column whose spread within the view is this small beside its mean there is constant. */
@@ -40,7 +40,9 @@ export class View {
     this.length = roundUp(this.rows.length, 4);
     this.response = scaleResponse(replicate, scaling.intercept);
     this.target = heap.allocate(this.length);
-    for (let i = 0; i < this.rows.length; i++) heap.f64[this.target + i] = this.response.values[this.rows[i]];
+    for (let i = 0; i < this.rows.length; i++) {
+      heap.f64[this.target + i] = this.rootWeights[i] * scaledValue(this.response, replicate.y[this.rows[i]]);
+    }
     this.moments = weights ? this.weightedMoments(weights) : null;
   }
 
@@ -135,7 +137,7 @@ export class View {
   errorsAt(rows: number[], support: { position: number; beta: number }[]): Float64Array {
     const { matrix, response } = this;
     const errors = new Float64Array(rows.length);
-    let intercept = response.mean;
+    let intercept = response.shift;
     for (const { position, beta } of support) {
       const column = this.columnAt(position);
       const block = matrix.blocks[blockOf(matrix, column)];
@@ -144,14 +146,14 @@ export class View {
       intercept -= slope * this.centre(position);
       for (let i = 0; i < rows.length; i++) errors[i] -= slope * block[offset + rows[i]];
     }
-    for (let i = 0; i < rows.length; i++) errors[i] += this.replicate.y[rows[i]] - intercept;
+    for (let i = 0; i < rows.length; i++) errors[i] += this.replicate.y[rows[i]] - response.origin - intercept;
     return errors;
   }
 
   /** Turns coefficients of the scaled problem into those of the data, with their intercept. */
   unscale(indices: number[], scaled: number[]): Pick<Fit, 'indices' | 'values' | 'intercept'> {
     const { means, scales } = this.matrix;
-    let intercept = this.response.mean;
+    let intercept = this.response.origin + this.response.shift;
     const values = indices.map((position, k) => {
       const column = this.columnAt(position);
       const value = (scaled[k] * this.response.scale) / (this.norm(position) * scales[column]);

@@ -42,11 +42,11 @@ export class Memory {
     return index >= 0 ? this.spare.splice(index, 1)[0] : this.gpu.device.createBuffer({ size, usage });
   }
 
-  /** Buffers from failed work may be invalid, so they are not `reusable`. */
+  /** Buffers from failed work may be invalid, so they are not `reusable`. Memory may be short then, so none is kept. */
   release(buffers: GPUBuffer[], reusable: boolean): void {
     if (reusable) this.spare = this.spare.concat(buffers);
     else for (const buffer of buffers) buffer.destroy();
-    this.trim(KEPT_BYTES);
+    this.trim(reusable ? KEPT_BYTES : 0);
     this.cancelCleanUp();
     this.cancelCleanUp = platform.later(() => this.trim(0), KEPT_MILLISECONDS);
   }

@@ -16,13 +16,8 @@ const asFloats = (words: Uint32Array) => new Float32Array(words.buffer, words.by
 /** The summaries that the device makes by itself. */
 export const readers = {
   counts({ steps, entries }: DevicePath): Summaries['counts'] {
-    const sizes = new Array<number>(steps);
-    const hits = new Array<number>(steps);
-    for (let step = 0; step < steps; step++) {
-      sizes[step] = entries[step] & 0xffff;
-      hits[step] = entries[step] >>> 16;
-    }
-    return { sizes, hits };
+    const half = entries.length / 2;
+    return { sizes: entries.subarray(0, steps), hits: entries.subarray(half, half + steps) };
   },
 
   losses({ steps, entries, responseScale }: DevicePath): Summaries['losses'] {

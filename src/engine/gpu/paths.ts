@@ -49,7 +49,7 @@ export async function solveOnDevice(
       capacity,
       vectorStride: 2 * quads + capacity * (quads + capacity / 4),
       scalarStride: tables.words,
-      outputStride: HEADER_WORDS + steps * (summary === 'drafts' ? 2 + 2 * capacity : 1),
+      outputStride: HEADER_WORDS + steps * { counts: 2, losses: 1, drafts: 2 + 2 * capacity }[summary],
     };
     const places = fitting(gpu, 4 * layout.vectorStride, layout.scalarStride);
     const whole =
@@ -75,7 +75,7 @@ export async function solveOnDevice(
         else if (output[start] !== STATUS.done) outcomes[index] = 'needs f64';
         else {
           const entries = output.subarray(start + HEADER_WORDS, start + layout.outputStride);
-          const responseScale = plan.responseScales[k];
+          const responseScale = plan.records[k].scale;
           outcomes[index] = { steps: output[start + 1], kkt: floats[start + 2], entries, capacity, responseScale };
         }
       }
@@ -116,13 +116,13 @@ function inputWords(matrix: Matrix, replicates: Prepared[], width: number): numb
 }
 
 function describePart(matrix: Matrix, batch: PathBatch, members: Prepared[], summary: DeviceSummary) {
-  const inputs = new Inputs(matrix, batch);
-  const responseScales = members.map((replicate) => inputs.response(replicate).scale);
-  const records = members.map((replicate, k) => {
+  const inputs = new Inputs(matrix, batch, members);
+  const records = members.map((replicate) => {
     const { alpha, lambdas, truth, maxSize, heldOut, groups, basis } = replicate;
     const excluded = shadowedTwins(matrix, replicate, batch);
-    const { response, weights, columns, width, penaltyFactors } = inputs.view(replicate);
+    const { scale, response, weights, columns, width, penaltyFactors } = inputs.view(replicate);
     return {
+      scale,
       response,
       weights,
       columns,
@@ -133,7 +133,7 @@ function describePart(matrix: Matrix, batch: PathBatch, members: Prepared[], sum
       truth: inputs.integers(truth),
       truthCount: truth?.length,
       heldOut: inputs.floats(heldOut, matrix.stride),
-      levels: inputs.floats(lambdas?.map((lambda) => lambda / responseScales[k])),
+      levels: inputs.floats(lambdas?.map((lambda) => lambda / scale)),
       steps: stepsOf(replicate, batch),
       maxSize: maxSize ?? NONE,
       mayStopEarly: +mayStopEarly(replicate),
@@ -147,11 +147,11 @@ function describePart(matrix: Matrix, batch: PathBatch, members: Prepared[], sum
     };
   });
   const fields = {
-    ...inputs.scalingFields(members),
+    ...inputs.scalingFields(),
     summary: SUMMARY[summary],
     // f32 reaches no further. The CPU takes it from there.
     tolerance: Math.max(batch.tolerance, DEFAULT_TOLERANCE),
     gridRatio: batch.grid.minRatio ** (1 / Math.max(1, batch.grid.count - 1)),
   };
-  return { inputs, records, fields, responseScales };
+  return { inputs, records, fields };
 }

@@ -39,14 +39,14 @@ async function inParts<Result>(context: Context, task: Task<Result>): Promise<(R
 
   const results: Result[][] = [];
   for (const members of cut(replicates, Math.min(room, Math.ceil(SUBMISSION_WORK / (width * stride))))) {
-    const inputs = new Inputs(matrix, scaling);
+    const inputs = new Inputs(matrix, scaling, members);
     const records = members.map((replicate) => {
       const view = inputs.view(replicate);
       // Centring and rows without weight leave zero eigenvalues, as does having fewer columns than rows.
       const unweighted = replicate.weights?.filter((weight) => weight === 0).length ?? 0;
       return Object.assign(view, { nullity: Math.max(1 + unweighted, n - view.width) });
     });
-    const plan = { layout, places: members.length, inputs, records, fields: inputs.scalingFields(members) };
+    const plan = { layout, places: members.length, inputs, records, fields: inputs.scalingFields() };
     results.push(await Workspace.use(context, plan, (space) => task.run(space, layout, members)));
   }
   return results.flat();

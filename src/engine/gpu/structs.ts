@@ -21,13 +21,21 @@ class Struct {
     return words[index * this.words + this.fields.findIndex((field) => field.name === name)];
   }
 
-  /** Missing fields are 0. */
+  /** Missing fields are 0, and other keys are ignored. */
   pack(values: Record<string, number | undefined>[]): Uint32Array<ArrayBuffer> {
     const words = new Uint32Array(values.length * this.words);
     const floats = new Float32Array(words.buffer);
-    for (const [offset, { name, float }] of this.fields.entries()) {
-      const target = float ? floats : words;
-      for (let k = 0; k < values.length; k++) target[k * this.words + offset] = values[k][name] ?? 0;
+    const { length } = this.fields;
+    // Records of one batch have the same keys, and reading them in order is far quicker than by name.
+    const places = Object.keys(values[0]).map((key) => this.fields.findIndex((field) => field.name === key));
+    const isFloat = places.map((place) => this.fields[place]?.float);
+    for (let k = 0; k < values.length; k++) {
+      const record = Object.values(values[k]);
+      for (let key = 0; key < places.length; key++) {
+        if (places[key] < 0) continue;
+        if (isFloat[key]) floats[k * length + places[key]] = record[key] ?? 0;
+        else words[k * length + places[key]] = record[key] ?? 0;
+      }
     }
     return words;
   }

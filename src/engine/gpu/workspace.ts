@@ -200,11 +200,10 @@ export class Workspace {
     const { device } = this.context.gpu;
     const { layout, places, inputs, records } = this.plan;
     const encoder = device.createCommandEncoder();
-    const filled = (words: Uint32Array<ArrayBuffer>) => {
-      const buffer = this.take(words.byteLength);
-      device.queue.writeBuffer(buffer, 0, words);
-      return buffer;
-    };
+    const packed = STRUCTS.replicate.pack(records);
+    const [replicates, inputWords] = [this.take(packed.byteLength), this.take(inputs.bytes)];
+    device.queue.writeBuffer(replicates, 0, packed);
+    inputs.upload(device.queue, inputWords);
     const cleared = (words: number) => {
       const buffer = this.take(4 * words);
       encoder.clearBuffer(buffer, 0, 4 * words);
@@ -212,8 +211,8 @@ export class Workspace {
     };
     // In the order of the shaders' bindings, from the third on.
     this.bound = [
-      filled(STRUCTS.replicate.pack(records)),
-      filled(inputs.pack()),
+      replicates,
+      inputWords,
       this.take(16 * places * layout.vectorStride),
       cleared(places * layout.scalarStride),
       cleared(this.count * layout.outputStride),
