@@ -4,9 +4,10 @@ import { RandomStream } from '../src/data/random.ts';
 import {
   type CommonOptions,
   crossValidate,
-  type Design,
+  Design,
   elasticNet,
   mirrorStudy,
+  screen,
   screeningStudy,
   selectModel,
 } from '../src/index.ts';
@@ -137,8 +138,30 @@ export function selectionCases({ design, y }: Dataset): Case[] {
   ];
 }
 
-/** Slow on a CPU, so it runs only where there is a GPU, or when asked for by name. */
-export const hugeCase = simulatedCrossValidation(1000, 100_000);
+/** A built design of 1000 × 100,000, which a GPU keeps between calls. */
+function onHugeDesign(
+  name: string,
+  responses: number,
+  run: (x: Design, ys: number[][], options: CommonOptions) => Promise<{ kkt: number }>,
+): Case {
+  function prepare() {
+    const { x, ys } = simulate(1000, 100_000, responses);
+    const design = new Design(x);
+    return { run: (options: CommonOptions) => run(design, ys, options) };
+  }
+  return { name: `${name}, 1000 × 100000, built`, prepare };
+}
+
+/** Slow on a CPU, so they run only where there is a GPU, or when asked for by name. */
+export const hugeCases = [
+  simulatedCrossValidation(1000, 100_000),
+  onHugeDesign('10-fold CV', 1, (x, [y], options) => crossValidate(x, y, { ...options, seed: SEED })),
+  onHugeDesign(
+    'sis of 1000 responses (200 GFLOP)',
+    1000,
+    async (x, ys, options) => (await screen(x, ys, { ...options, method: 'sis', keep: 10 }))[0],
+  ),
+];
 
 export const pathCases = [
   pathCase(50, 500, 1),

@@ -3,7 +3,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { formatTable } from '../src/cli/terminal.ts';
 import { describeHardware } from '../src/index.ts';
-import { hugeCase, pathCases, selectionCases, studyCases } from './cases.ts';
+import { hugeCases, pathCases, selectionCases, studyCases } from './cases.ts';
 import { loadDatasets } from './data.ts';
 import { glmnetVersion, type Measurement } from './peer.ts';
 
@@ -56,7 +56,7 @@ const cases = [
   ),
   ...pathCases,
   ...selectionCases(datasets.find(({ design }) => design.name === 'riboflavin') ?? datasets[0]),
-  ...(flags.only || hasGpu ? [hugeCase] : []),
+  ...(flags.only || hasGpu ? hugeCases : []),
 ];
 for (const { name, prepare } of cases) {
   if (!new RegExp(flags.only).test(name)) continue;

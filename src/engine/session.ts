@@ -94,7 +94,8 @@ export class Session {
     options.signal?.throwIfAborted();
     const session = new Session(options, job);
     const insists = options.backend === 'gpu';
-    if (options.backend === 'cpu' || !(insists || gpuPays(job, session.control.threads))) return session;
+    if (options.backend === 'cpu' || !(insists || (gpuPays(job, session.control.threads) && platform.mayHaveGpu())))
+      return session;
     try {
       const { openGpuBackend } = await import('./gpu/backend.ts');
       const backend = await openGpuBackend();

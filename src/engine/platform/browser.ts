@@ -17,6 +17,8 @@ export const platform: Platform = {
     return () => clearTimeout(timer);
   },
 
+  mayHaveGpu: () => 'gpu' in navigator,
+
   async webGpu() {
     if (!navigator.gpu) throw new Error('this browser has no WebGPU, or the page is not served securely');
     return navigator.gpu;

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { type MessagePort, parentPort, Worker } from 'node:worker_threads';
@@ -28,6 +29,9 @@ export const platform: Platform = {
     const timer = setTimeout(action, milliseconds).unref();
     return () => clearTimeout(timer);
   },
+
+  // On a server without one, Dawn would take time to load and then print its complaints.
+  mayHaveGpu: () => process.platform !== 'linux' || ['/dev/dri', '/dev/nvidiactl', '/dev/dxg'].some(existsSync),
 
   webGpu() {
     dawn ??= import('webgpu').then(

@@ -16,6 +16,8 @@ export interface Platform {
   parentEndpoint(): Endpoint;
   /** A timer that does not keep the program from ending. Returns a function that cancels it. */
   later(action: () => void, milliseconds: number): () => void;
+  /** False if it is plain, without starting WebGPU, that there is no graphics hardware. */
+  mayHaveGpu(): boolean;
   /** Rejects with the reason if there is no WebGPU. */
   webGpu(): Promise<GPU>;
 }
