@@ -35,7 +35,9 @@ fn multiplyDirection(size: u32) {
 // Coefficients are piecewise linear in the level, so the last two fits give a close start.
 fn extrapolate(path: Path) {
   var ahead = 0.0;
-  if path.earlierLevel > path.lastLevel { ahead = min((path.lastLevel - path.level) / (path.earlierLevel - path.lastLevel), 1.0); }
+  if path.earlierLevel > path.lastLevel {
+    ahead = min((path.lastLevel - path.level) / (path.earlierLevel - path.lastLevel), 1.0);
+  }
   for (var k = 0u; k < SLOTS_PER_THREAD; k++) {
     let slot = thread + k * THREADS;
     if slot >= path.size { continue; }

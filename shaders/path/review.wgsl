@@ -14,7 +14,9 @@ fn startPath(replicate: u32) -> Path {
     scalars[tableAt(MERITS, position)] = select(CLOSED, UNPENALISED, mayEnter(position));
   }
   synchronise();
-  for (var k = thread; k < view.excludedCount; k += THREADS) { scalars[tableAt(MERITS, inputs[view.excluded + k])] = CLOSED; }
+  for (var k = thread; k < view.excludedCount; k += THREADS) {
+    scalars[tableAt(MERITS, inputs[view.excluded + k])] = CLOSED;
+  }
   var unresolved = 0.0;
   for (var position = thread; position < view.width; position += THREADS) {
     unresolved += f32(inverseNormOf(position) == UNRESOLVED);

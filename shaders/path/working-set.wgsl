@@ -95,7 +95,9 @@ fn updateResidual(path: ptr<function, Path>) {
   var own = vec4f();
   for (var quad = thread; quad < job.quads; quad += THREADS) {
     var residual = inputQuad(view.response, quad);
-    for (var slot = 0u; slot < (*path).size; slot++) { residual -= broadcast[slot] * vectors[slotColumnAt(slot, quad)]; }
+    for (var slot = 0u; slot < (*path).size; slot++) {
+      residual -= broadcast[slot] * vectors[slotColumnAt(slot, quad)];
+    }
     let weights = inputQuad(view.weights, quad);
     let weighted = weights * residual;
     let moved = residual - shrink * vectors[residualAt(quad)];

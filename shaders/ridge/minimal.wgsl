@@ -39,11 +39,15 @@ fn reduceRow(row: u32) {
     along += product * scalars[gramAt(row, j)];
   }
   let half = reduceSum(along) / 2.0;
-  for (var j = thread; j < row; j += THREADS) { scalars[workAt(j)] = half * scalars[gramAt(row, j)] - scalars[workAt(j)]; }
+  for (var j = thread; j < row; j += THREADS) {
+    scalars[workAt(j)] = half * scalars[gramAt(row, j)] - scalars[workAt(j)];
+  }
   synchronise();
   for (var j = thread; j < row; j += THREADS) {
     let own = vec2f(scalars[workAt(j)], scalars[gramAt(row, j)]);
-    for (var i = 0u; i < row; i++) { scalars[gramAt(i, j)] += dot(own, vec2f(scalars[gramAt(row, i)], scalars[workAt(i)])); }
+    for (var i = 0u; i < row; i++) {
+      scalars[gramAt(i, j)] += dot(own, vec2f(scalars[gramAt(row, i)], scalars[workAt(i)]));
+    }
   }
   synchronise();
 }

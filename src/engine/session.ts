@@ -133,7 +133,10 @@ export class Session {
     for (const warning of warnings) this.warnings.add(warning);
   }
 
-  /** The fields that every result carries, for a result with this optimality violation and these warnings of its own. */
+  /**
+   * The fields that every result carries, for a result with this optimality violation and these warnings
+   * of its own.
+   */
   outcome(kkt: number, own: string[] = []): CommonResult {
     const { tolerance = DEFAULT_TOLERANCE } = this.options;
     const warnings = [...this.warnings, ...own];

@@ -5,7 +5,10 @@ import type { Groups } from '../engine/backend.ts';
 export interface GroupOptions {
   /** Each variable's group: any labels, in any order. Variables labelled `null` are not penalised. */
   groups: ArrayLike<Label | null>;
-  /** Multipliers of the penalty, by label. Zero leaves a group unpenalised. Default: the square root of a group's rank. */
+  /**
+   * Multipliers of the penalty, by label. Zero leaves a group unpenalised. Default: the square root of a
+   * group's rank.
+   */
   groupWeights?: Readonly<Record<Label, number>>;
 }
 

@@ -99,7 +99,10 @@ export function saveModel(fitted: Fitted, options: PredictOptions & { response?:
   };
 }
 
-/** Predicts the response of each row. Variables are matched by name where both sides have names, and otherwise by position. */
+/**
+ * Predicts the response of each row. Variables are matched by name where both sides have names, and
+ * otherwise by position.
+ */
 export async function predict(
   model: Fitted | SavedModel,
   x: DesignInput,

@@ -68,7 +68,10 @@ const schema = v.strictObject({
   seed: seedOption,
 });
 
-/** Chooses λ, and α, by K-fold cross-validation. Each fold is standardised on its own rows and solved on the full data's grid. */
+/**
+ * Chooses λ, and α, by K-fold cross-validation. Each fold is standardised on its own rows and solved
+ * on the full data's grid.
+ */
 export async function crossValidate(
   x: DesignInput,
   y: ArrayLike<number>,

@@ -11,7 +11,10 @@ export interface Fold {
   share: number;
 }
 
-/** Deals the rows into `count` folds of nearly equal size. Rows without weight are dealt last, so they unbalance nothing. */
+/**
+ * Deals the rows into `count` folds of nearly equal size. Rows without weight are dealt last, so they
+ * unbalance nothing.
+ */
 export function drawFolds(weights: Float64Array, count: number, seed: number, repeat: number): number[] {
   const n = weights.length;
   const shuffled = Array.from(new RandomStream(seed, 'folds', repeat).deal(indices(n), n));

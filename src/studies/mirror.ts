@@ -18,10 +18,16 @@ export interface MirrorCurves {
   predictionError: number[];
   /** Mallows's Cp, which takes no account of the selection. */
   cp: number[];
-  /** The prediction error if the selection could see the signal itself. Cp and the true error mirror each other in it. */
+  /**
+   * The prediction error if the selection could see the signal itself. Cp and the true error mirror each
+   * other in it.
+   */
   oracle: number[];
   correctedCp: number[];
-  /** The size at each curve's minimum, up to n/2, and its error over the best size's. The ratio is null if a run's best error is 0. */
+  /**
+   * The size at each curve's minimum, up to n/2, and its error over the best size's. The ratio is null
+   * if a run's best error is 0.
+   */
   choices: Record<(typeof CHOOSERS)[number], { size: number; lossRatio: number | null }>;
 }
 
@@ -55,7 +61,10 @@ const schema = v.strictObject({
   seed: seedOption,
 });
 
-/** Simulates the mirror effect: after selection, Cp falls as far below the oracle's error as the true error lies above it. */
+/**
+ * Simulates the mirror effect: after selection, Cp falls as far below the oracle's error as the true
+ * error lies above it.
+ */
 export async function mirrorStudy(options: MirrorStudyOptions = {}): Promise<MirrorStudyResult> {
   const { runs, backend, threads, signal, onProgress, ...simulation } = parseOptions(schema, options);
   const { groupSizes, activities, shares, seed } = simulation;

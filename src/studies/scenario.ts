@@ -46,7 +46,10 @@ export interface RunRange {
   count: number;
 }
 
-/** The draws of a range, one after another in flat arrays, which cross between threads far faster than many small ones. */
+/**
+ * The draws of a range, one after another in flat arrays, which cross between threads far faster than
+ * many small ones.
+ */
 type PackedDraws = Draw;
 
 export const drawTask: Task<{ seed: number; dataset: string }, RunRange, PackedDraws> = {

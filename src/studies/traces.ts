@@ -102,8 +102,13 @@ async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Trac
     }
     if (replicates.length === 0) return false;
     const batch = { ...STANDARD_SCALING, replicates, grid, tolerance, summary: 'counts' as const };
-    const solved = await session.solvePaths(matrix, batch, session.quiet);
-    session.control.advance(places.filter(([cohort, run]) => !cohort.paths[run]).length);
+    // A run that is redone was counted the first time.
+    let uncounted = places.filter(([cohort, run]) => !cohort.paths[run]).length;
+    function count(finished: number): void {
+      session.control.advance(Math.min(finished, uncounted));
+      uncounted = Math.max(0, uncounted - finished);
+    }
+    const solved = await session.solvePaths(matrix, batch, { ...session.control, advance: count });
     solved.forEach((path, k) => {
       const [cohort, run] = places[k];
       const { sizes } = path;
@@ -114,12 +119,14 @@ async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Trac
   }
 
   const runs = scenarios[0].length;
-  for (const [wave, count] of [...WAVES, runs].entries()) {
-    await advance(count, wave === 0 ? Math.ceil(1.25 * size) : undefined);
+  function estimateSteps(): void {
     for (const cohort of cohorts) cohort.steps = stepsNeeded(cohort.paths, runs, size, grid.count);
   }
-  while (await advance(runs))
-    for (const cohort of cohorts) cohort.steps = stepsNeeded(cohort.paths, runs, size, grid.count);
+  for (const [wave, count] of [...WAVES, runs].entries()) {
+    await advance(count, wave === 0 ? Math.ceil(1.25 * size) : undefined);
+    estimateSteps();
+  }
+  while (await advance(runs)) estimateSteps();
 
   return byAlpha.map((group) =>
     group.map(({ paths, steps }) => ({

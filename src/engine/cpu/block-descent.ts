@@ -129,7 +129,10 @@ function newtonStep(set: WorkingSet, active: Block[], support: Member[], l1: num
   for (const [k, member] of support.entries()) member.beta += length * f64[step + k];
 }
 
-/** The group lasso's degrees of freedom, tr[(G + D)⁻¹G], with G the active blocks' Gram matrix and D the penalty's Hessian. */
+/**
+ * The group lasso's degrees of freedom, tr[(G + D)⁻¹G], with G the active blocks' Gram matrix and D
+ * the penalty's Hessian.
+ */
 export function degreesOfFreedom(set: WorkingSet, active: Block[], l1: number): number {
   const support = active.flatMap((block) => block.members);
   const size = support.length;

@@ -69,7 +69,10 @@ export class RidgeSystem {
     return coefficients;
   }
 
-  /** Solves (K + l2·I)·dual = response. With a draft of K it refines in f64, and gives null if that does not converge. */
+  /**
+   * Solves (K + l2·I)·dual = response. With a draft of K it refines in f64, and gives null if that does
+   * not converge.
+   */
   private solveForRows(gram: Tridiagonal, l2: number): Float64Array | null {
     const { view, stretches } = this;
     const dual = heap.allocate(view.length);
