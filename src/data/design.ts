@@ -64,10 +64,10 @@ export function columnsOf(x: DesignInput): ColumnSource {
   if (!(x instanceof Design)) return columnSource(x);
   const matrix = matrixOf(x);
   const { n, p, means, scales } = matrix;
-  function read(first: number, count: number, panel: Float64Array): void {
+  function read(first: number, count: number, panel: Float64Array, stride: number): void {
     for (let j = first; j < first + count; j++) {
       const column = columnOf(matrix, j);
-      for (let i = 0; i < n; i++) panel[(j - first) * n + i] = means[j] + scales[j] * column[i];
+      for (let i = 0; i < n; i++) panel[(j - first) * stride + i] = means[j] + scales[j] * column[i];
     }
   }
   return { n, p, read };

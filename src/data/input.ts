@@ -16,8 +16,8 @@ export type MatrixInput = readonly ArrayLike<number>[] | FlatMatrix;
 export interface ColumnSource {
   n: number;
   p: number;
-  /** Writes columns `first` to `first + count - 1` into `panel`, one after another. */
-  read(first: number, count: number, panel: Float64Array): void;
+  /** Writes columns `first` to `first + count - 1` into `panel`, `stride` values apart. */
+  read(first: number, count: number, panel: Float64Array, stride: number): void;
 }
 
 export function isList(value: unknown): value is ArrayLike<unknown> {
@@ -41,13 +41,13 @@ function fromRows(rows: readonly ArrayLike<number>[]): ColumnSource {
     if (!isList(rows[i])) throw new InputError(`x must be an array of rows, but row ${i} is ${describe(rows[i])}`);
     if (rows[i].length !== p) throw new InputError(`x has ${rows[i].length} values in row ${i}, but ${p} in row 0`);
   }
-  function read(first: number, count: number, panel: Float64Array): void {
+  function read(first: number, count: number, panel: Float64Array, stride: number): void {
     for (let i = 0; i < n; i++) {
       const row = rows[i];
       for (let j = 0; j < count; j++) {
         const value = row[first + j];
         if (!Number.isFinite(value)) throw notFinite(value, i, first + j);
-        panel[j * n + i] = value;
+        panel[j * stride + i] = value;
       }
     }
   }
@@ -70,7 +70,7 @@ function fromFlat(x: FlatMatrix): ColumnSource {
   const [rowStep, columnStep] = order === 'row-major' ? [p, 1] : [1, n];
   // Rows go in bands, which keeps both the reads and the writes in cache under either order.
   const band = order === 'row-major' ? 16 : n;
-  function read(first: number, count: number, panel: Float64Array): void {
+  function read(first: number, count: number, panel: Float64Array, stride: number): void {
     for (let top = 0; top < n; top += band) {
       const bottom = Math.min(n, top + band);
       for (let j = 0; j < count; j++) {
@@ -78,7 +78,7 @@ function fromFlat(x: FlatMatrix): ColumnSource {
         for (let i = top; i < bottom; i++) {
           const value = data[start + i * rowStep];
           if (!Number.isFinite(value)) throw notFinite(value, i, first + j);
-          panel[j * n + i] = value;
+          panel[j * stride + i] = value;
         }
       }
     }

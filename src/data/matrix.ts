@@ -1,3 +1,5 @@
+import { heap } from '../linalg/heap.ts';
+import { kernels } from '../linalg/kernels.ts';
 import type { ColumnSource } from './input.ts';
 import { findTwins, type Twins } from './twins.ts';
 
@@ -35,16 +37,11 @@ export const ROUNDING = 4 * Number.EPSILON;
 export const canShareMemory = typeof SharedArrayBuffer !== 'undefined';
 
 const BLOCK_VALUES = 1 << 23;
-const PANEL_COLUMNS = 32;
+const PANEL_VALUES = 1 << 16;
 let matricesBuilt = 0;
 
 export function roundUp(value: number, multiple: number): number {
   return Math.ceil(value / multiple) * multiple;
-}
-
-/** Rounds a value within ±32767. The shift makes truncation round, at a fraction of `Math.round`'s cost. */
-export function toInt16(value: number): number {
-  return ((value + 32768.5) | 0) - 32768;
 }
 
 export function blockOf(matrix: Matrix, column: number): number {
@@ -84,14 +81,7 @@ export function buildMatrix(source: ColumnSource): Matrix {
     matrix.sketches.push(new Int16Array(allocate(2 * values)));
   }
 
-  const panel = new Float64Array(Math.min(p, PANEL_COLUMNS) * n);
-  const probe = Float64Array.from({ length: n }, (_, i) => Math.sin((i + 1) ** 2) / Math.sqrt(n));
-  const fingerprints = new Float64Array(p);
-  for (let first = 0; first < p; first += PANEL_COLUMNS) {
-    const count = Math.min(PANEL_COLUMNS, p - first);
-    source.read(first, count, panel);
-    for (let j = 0; j < count; j++) fingerprints[first + j] = storeColumn(matrix, first + j, panel, j * n, probe);
-  }
+  const fingerprints = heap.scoped(() => fillMatrix(matrix, source));
   matrix.twins = findTwins(fingerprints, matrix.scales, (column) => columnOf(matrix, column));
   for (const [original, ...copies] of matrix.twins?.sets ?? []) {
     for (const copy of copies) makeExactTwin(columnOf(matrix, original), columnOf(matrix, copy));
@@ -105,43 +95,33 @@ function makeExactTwin(original: Float64Array, copy: Float64Array): void {
   copy.set(original.map((value) => sign * value));
 }
 
-/** Standardises one column of `panel` into the matrix. Returns its product with `probe`. */
-function storeColumn(matrix: Matrix, column: number, panel: Float64Array, start: number, probe: Float64Array): number {
-  const { n } = matrix;
-  // Measuring from the first value is exact for a small spread around a huge mean.
-  const origin = panel[start];
-  let sum = 0;
-  let size = 0;
-  for (let i = 0; i < n; i++) {
-    const shifted = panel[start + i] - origin;
-    sum += shifted;
-    size += Math.abs(shifted);
-  }
-  const shift = sum / n;
-  matrix.means[column] = origin + shift;
-  if (size <= ROUNDING * n * Math.abs(origin)) return 0;
+/** Standardises the source into the matrix, a panel at a time. Returns each column's product with a fixed vector. */
+function fillMatrix(matrix: Matrix, source: ColumnSource): Float64Array {
+  const { n, p, stride, blockColumns } = matrix;
+  const width = Math.min(p, Math.ceil(PANEL_VALUES / stride));
+  const { first: panel, list } = heap.allocateVectors(width, stride);
+  const sketch = heap.reserve((width * stride) / 4);
+  const out = heap.reserve(width);
+  const probe = heap.allocate(stride);
+  const { f64, i16 } = heap;
+  for (let i = 0; i < n; i++) f64[probe + i] = Math.sin((i + 1) ** 2) / Math.sqrt(n);
+  const fingerprints = new Float64Array(p);
+  const sketchScale = SKETCH_NORM / Math.sqrt(n);
 
-  // Dividing by `size` first keeps the squares from overflowing or vanishing.
-  const shrink = 1 / size;
-  let squares = 0;
-  for (let i = 0; i < n; i++) {
-    const centred = (panel[start + i] - origin - shift) * shrink;
-    panel[start + i] = centred;
-    squares += centred * centred;
+  for (let first = 0, count = 0; first < p; first += count) {
+    count = Math.min(width, p - first, blockColumns - (first % blockColumns));
+    const values = f64.subarray(panel, panel + count * stride);
+    source.read(first, count, values, stride);
+    for (let j = 0; j < count; j++) {
+      kernels.standardise(panel + j * stride, n, stride, ROUNDING, sketch + (j * stride) / 4, sketchScale, out);
+      matrix.means[first + j] = f64[out];
+      matrix.scales[first + j] = f64[out + 1];
+    }
+    kernels.dots(list, count, probe, stride, out);
+    fingerprints.set(f64.subarray(out, out + count), first);
+    const [block, offset] = [blockOf(matrix, first), offsetInBlock(matrix, first)];
+    matrix.blocks[block].set(values, offset);
+    matrix.sketches[block].set(i16.subarray(4 * sketch, 4 * sketch + values.length), offset);
   }
-  const stretch = Math.sqrt(n / squares);
-  matrix.scales[column] = size / stretch;
-
-  const block = matrix.blocks[blockOf(matrix, column)];
-  const sketch = matrix.sketches[blockOf(matrix, column)];
-  const offset = offsetInBlock(matrix, column);
-  const toSketch = SKETCH_NORM / Math.sqrt(n);
-  let fingerprint = 0;
-  for (let i = 0; i < n; i++) {
-    const value = panel[start + i] * stretch;
-    block[offset + i] = value;
-    sketch[offset + i] = toInt16(value * toSketch);
-    fingerprint += value * probe[i];
-  }
-  return fingerprint;
+  return fingerprints;
 }

@@ -127,7 +127,7 @@ export async function predict(
   const predictions = new Array<number>(n).fill(intercept);
   const column = new Float64Array(n);
   for (const [k, j] of columns.entries()) {
-    read(j, 1, column);
+    read(j, 1, column, n);
     for (let i = 0; i < n; i++) predictions[i] += coefficients.values[k] * column[i];
   }
   return predictions;

@@ -16,6 +16,20 @@ interface Kernels {
   addOuter(left: number, right: number, count: number, size: number, out: number, stride: number, lower: 0 | 1): void;
   /** out[2c] and out[2c + 1] are the mean and variance of list[c], for weights that sum to 1. */
   moments(list: number, count: number, weights: number, length: number, out: number): void;
+  /**
+   * Brings the first n values of `column` to mean 0 and variance 1, pads it with zeros, and writes it
+   * times `sketchScale` to `sketch` in 16 bits. `out` gets its mean and scale. If its spread is within
+   * `rounding` of its size, it becomes zero, with scale 0.
+   */
+  standardise(
+    column: number,
+    n: number,
+    length: number,
+    rounding: number,
+    sketch: number,
+    sketchScale: number,
+    out: number,
+  ): void;
   /** bounds ← shrink·bounds + drift·slopes. Writes the entries then above `threshold` to `out`, and counts them. */
   raiseBounds(
     bounds: number,

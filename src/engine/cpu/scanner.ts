@@ -1,4 +1,4 @@
-import { SKETCH_NORM, toInt16 } from '../../data/matrix.ts';
+import { SKETCH_NORM } from '../../data/matrix.ts';
 import { heap } from '../../linalg/heap.ts';
 import { kernels } from '../../linalg/kernels.ts';
 import { largestByMagnitude } from '../../linalg/top-k.ts';
@@ -7,6 +7,11 @@ import type { View } from './view.ts';
 
 /** Marks a variable that is in the working set or may never enter. No update lifts it to a threshold. */
 const CLOSED = Number.NEGATIVE_INFINITY;
+
+/** Rounds a value within ±32767. The shift makes truncation round, at a fraction of `Math.round`'s cost. */
+function toInt16(value: number): number {
+  return ((value + 32768.5) | 0) - 32768;
+}
 
 /**
  * Finds the variables outside the working set that may violate optimality, without a pass in f64.
@@ -111,6 +116,7 @@ export class Scanner {
 
   /** Renews the ceilings of the listed variables, and cuts the list down to those still above `threshold`. */
   private measure(residual: number, count: number, threshold: number): number {
+    if (count === 0) return 0;
     const { positions, products, sketch } = this;
     const { matrix, rows, rootWeights, replicate } = this.view;
     const { f64, i16 } = heap;

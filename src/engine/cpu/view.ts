@@ -83,7 +83,12 @@ export class View {
     const offset = offsetInBlock(matrix, column);
     const centre = this.centre(position);
     const scale = factor / this.norm(position);
-    for (let i = 0; i < rows.length; i++) f64[out + i] = (block[offset + rows[i]] - centre) * scale * rootWeights[i];
+    if (this.moments) {
+      for (let i = 0; i < rows.length; i++) f64[out + i] = (block[offset + rows[i]] - centre) * scale * rootWeights[i];
+    } else {
+      const even = scale * rootWeights[0];
+      for (let i = 0, { n } = matrix; i < n; i++) f64[out + i] = (block[offset + i] - centre) * even;
+    }
     for (let i = rows.length; i < this.length; i++) f64[out + i] = 0;
   }
 
