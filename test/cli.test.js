@@ -168,6 +168,16 @@ test('study mirror writes its curves', () => {
   expect([status, rows[0], rows.length]).toEqual([0, 'group_size,size,pe,cp,oracle,cp_corrected', 12]);
 });
 
+test('designs that are no longer used are freed', () => {
+  const script = `
+    import { Design } from 'lassoscreen';
+    const x = { data: Float64Array.from({ length: 4e6 }, (_, k) => Math.sin(k * k)), shape: [4000, 1000], order: 'column-major' };
+    for (let round = 0; round < 60; round++) new Design(x);
+    console.log(process.resourceUsage().maxRSS / 1024);`;
+  // All 60 would take 2,400 MB.
+  expect(Number.parseFloat(node('--input-type=module', '-e', script).stdout)).toBeLessThan(800);
+});
+
 test('the tour finds the planted genes', () => {
   expect(node('demo/tour.js').stdout).toMatch(/lasso +found 5 of 5/);
 });

@@ -1,5 +1,6 @@
 import { heap } from '../linalg/heap.ts';
 import { kernels } from '../linalg/kernels.ts';
+import { countTowardCollection } from './ballast.ts';
 import type { ColumnSource } from './input.ts';
 import { findTwins, type Twins } from './twins.ts';
 
@@ -81,6 +82,7 @@ export function buildMatrix(source: ColumnSource): Matrix {
     matrix.sketches.push(new Int16Array(allocate(2 * values)));
   }
 
+  countTowardCollection(matrix.blocks);
   const fingerprints = heap.scoped(() => fillMatrix(matrix, source));
   matrix.twins = findTwins(fingerprints, matrix.scales, (column) => columnOf(matrix, column));
   for (const [original, ...copies] of matrix.twins?.sets ?? []) {

@@ -1,5 +1,6 @@
 import { expose, type Remote, wrap } from 'comlink';
 import { platform } from '#platform';
+import { countTowardCollection } from '../../data/ballast.ts';
 import type { Matrix } from '../../data/matrix.ts';
 import type { WorkerHandle } from '../platform/platform.ts';
 import type { Task } from './pool.ts';
@@ -14,6 +15,7 @@ type Serve = (task: string, matrix: Matrix | null, settings: unknown, items: unk
 export function serveTasks(tasks: Task<never, never, unknown>[]): void {
   let current: Matrix;
   const serve: Serve = (name, matrix, settings, items) => {
+    if (matrix?.blocks) countTowardCollection(matrix.blocks);
     current = matrix ?? current;
     const task = tasks.find((each) => each.name === name) as Task<unknown, unknown, unknown>;
     return task.run(current, settings, items);
