@@ -5,6 +5,7 @@ import { matrixOf } from '../src/data/design.ts';
 import { columnOf } from '../src/data/matrix.ts';
 import { indices, RandomStream } from '../src/data/random.ts';
 import { Design, groupLasso, lasso, predict, type SelectionResult, selectModel } from '../src/index.ts';
+import { indexOfLeast } from '../src/selection/criteria.ts';
 import { autoregressive, loadDatasets } from './data.ts';
 
 const { values: flags } = parseArgs({
@@ -58,7 +59,7 @@ async function generalDesign(correlation: number, groupSize: number, actives: nu
     const losses: number[] = [];
     for (const lambda of lambdas)
       losses.push(mean((await predict(path, design, { lambda })).map((value, i) => (value - signal[i]) ** 2)));
-    for (const [k, index] of [cp.indexOf(Math.min(...cp)), known.index, estimated.index].entries()) {
+    for (const [k, index] of [indexOfLeast(cp), known.index, estimated.index].entries()) {
       ratios[k].push(losses[index] / Math.min(...losses));
     }
     sigmas.push(estimated.sigma);

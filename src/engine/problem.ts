@@ -146,3 +146,8 @@ function uncentredShape(matrix: Matrix, column: number, mean: number): string {
   const leading = columnOf(matrix, column).find((value) => Math.abs(value) > 0.123) as number;
   return (mean * Math.sign(leading)).toPrecision(10);
 }
+
+/** The largest optimality violation among some solutions. */
+export function worstKkt(solutions: readonly { kkt: number }[]): number {
+  return solutions.reduce((worst, { kkt }) => Math.max(worst, kkt), 0);
+}

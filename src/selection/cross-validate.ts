@@ -2,7 +2,7 @@ import { type DesignInput, matrixOf, toDesign } from '../data/design.ts';
 import { OptionError } from '../data/errors.ts';
 import { isList, readVector } from '../data/input.ts';
 import { type Label, label, list, parseOptions, seedOption, v, wholeNumber } from '../data/options.ts';
-import { penaltyLevels } from '../engine/problem.ts';
+import { penaltyLevels, worstKkt } from '../engine/problem.ts';
 import type { CommonResult } from '../engine/session.ts';
 import { alphaOption, type FitOptions, fitOptions, readModel } from '../estimators/fit-options.ts';
 import { type GroupOptions, optionalGroups } from '../estimators/groups.ts';
@@ -14,6 +14,7 @@ import {
   pathResult,
   solveFits,
 } from '../estimators/paths.ts';
+import { indexOfLeast } from './criteria.ts';
 import { drawFolds, type Fold, foldsOf } from './folds.ts';
 
 export interface CrossValidationOptions extends FitOptions, Partial<GroupOptions> {
@@ -111,9 +112,9 @@ export async function crossValidate(
     ),
   );
   const least = byAlpha.map(({ meanLoss, indexMin }) => meanLoss[indexMin]);
-  const best = least.indexOf(Math.min(...least));
+  const best = indexOfLeast(least);
   const fit = pathResult(fitting, whole[best], paths[best]);
-  const kkt = Math.max(held.kkt, ...paths.map((path) => path.kkt));
+  const kkt = worstKkt([held, ...paths]);
   const { backend, warnings } = fitting.session.outcome(kkt);
   const seed = isList(parsed.folds) ? null : parsed.seed;
   return {
@@ -175,7 +176,7 @@ export async function heldOutLosses(
   const paths = await session.solvePaths(matrixOf(design), { ...model.settings, replicates, summary: 'losses' });
   return {
     losses: alphas.map((_, a) => paths.slice(a * folds.length, (a + 1) * folds.length).map(({ losses }) => losses)),
-    kkt: paths.reduce((worst, path) => Math.max(worst, path.kkt), 0),
+    kkt: worstKkt(paths),
   };
 }
 
@@ -195,7 +196,7 @@ export function lossCurve(alpha: number, lambdas: number[], repeats: Fold[][], l
     first += folds.length;
   }
   const standardError = variance.map(Math.sqrt);
-  const indexMin = meanLoss.indexOf(Math.min(...meanLoss));
+  const indexMin = indexOfLeast(meanLoss);
   const index1se = meanLoss.findIndex((loss) => loss <= meanLoss[indexMin] + standardError[indexMin]);
   return {
     alpha,

@@ -3,7 +3,7 @@ import { matrixOf } from '../data/design.ts';
 import { OptionError } from '../data/errors.ts';
 import { RandomStream } from '../data/random.ts';
 import type { Fit } from '../engine/backend.ts';
-import { scaleResponse } from '../engine/problem.ts';
+import { scaleResponse, worstKkt } from '../engine/problem.ts';
 import { type Fitting, largestLambda, solveFits } from '../estimators/paths.ts';
 import { predict } from '../estimators/predict.ts';
 import { indexOfLeast, mallowsCp } from './criteria.ts';
@@ -80,5 +80,5 @@ export async function bootstrapExcess(
       excess[step] += (squares - products[step] / sigma - dfs[step] - Number(model.settings.intercept)) / draws;
     }
   }
-  return { excess, kkt: Math.max(...paths.map((path) => path.kkt)) };
+  return { excess, kkt: worstKkt(paths) };
 }

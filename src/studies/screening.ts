@@ -2,6 +2,7 @@ import { Design, type DesignInput, matrixOf, toDesign } from '../data/design.ts'
 import { OptionError } from '../data/errors.ts';
 import { isList } from '../data/input.ts';
 import { list, numberWhere, oneOf, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
+import { worstKkt } from '../engine/problem.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import { runTask } from '../engine/threads/pool.ts';
 import { methodSeconds, SCREENING_METHODS, type ScreeningMethod } from '../estimators/methods.ts';
@@ -210,7 +211,7 @@ async function runScenarios({ design, name }: Dataset, settings: StudySetting[],
   const request = { matrix, p: settings[0].p, scenarios, size: Math.max(...limits) * n, tolerance, session };
   const traced = await traceMethods(request, methods);
   return {
-    kkt: Math.max(...traced.flat().map(({ kkt }) => kkt)),
+    kkt: worstKkt(traced.flat()),
     scenarios: settings.map((setting, s): ScenarioResult => {
       const scores = methods.map((method, m) => {
         const { traces, steps } = traced[m][s];

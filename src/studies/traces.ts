@@ -1,7 +1,7 @@
 import type { Matrix } from '../data/matrix.ts';
 import { indices } from '../data/random.ts';
 import type { Path, PathReplicate, RankBatch } from '../engine/backend.ts';
-import { defaultGrid, STANDARD_SCALING } from '../engine/problem.ts';
+import { defaultGrid, STANDARD_SCALING, worstKkt } from '../engine/problem.ts';
 import type { Session } from '../engine/session.ts';
 import { METHODS, type ScreeningMethod } from '../estimators/methods.ts';
 import type { Trace } from './performance.ts';
@@ -132,7 +132,7 @@ async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Trac
     group.map(({ paths, steps }) => ({
       traces: paths,
       steps,
-      kkt: paths.reduce((worst, path) => Math.max(worst, path.kkt), 0),
+      kkt: worstKkt(paths),
     })),
   );
 }
