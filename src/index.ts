@@ -2,6 +2,8 @@ export { Design, type DesignInput, type DesignOptions } from './data/design.ts';
 export { InputError } from './data/errors.ts';
 export type { FlatMatrix, MatrixInput, Responses } from './data/input.ts';
 export type { Label } from './data/options.ts';
+export { type Diagnosis, type DiagnosisOptions, diagnoseDesign } from './diagnostics/diagnose-design.ts';
+export { type RefitBiasOptions, type RefitBiasResult, refitBias } from './diagnostics/refit-bias.ts';
 export { describeHardware, type Hardware } from './engine/describe.ts';
 export { GpuError } from './engine/gpu/error.ts';
 export type { CommonOptions, CommonResult, Progress } from './engine/session.ts';
@@ -14,6 +16,10 @@ export type { PathResult, SparseVector } from './estimators/paths.ts';
 export { type Fitted, type LinearModel, type PredictOptions, predict, saveModel } from './estimators/predict.ts';
 export type { SavedModel } from './estimators/saved-model.ts';
 export { type ScreenOptions, type ScreenResult, screen } from './estimators/screen.ts';
+export type { Candidate, Finding, Interval } from './inference/findings.ts';
+export { type MultiSplitOptions, type MultiSplitResult, multiSplit } from './inference/multi-split.ts';
+export { SELECTORS, type Selector } from './inference/selectors.ts';
+export type { ExplicitSplit } from './inference/splits.ts';
 export { CRITERIA, type Criterion } from './selection/criteria.ts';
 export {
   type CrossValidationOptions,
@@ -33,3 +39,4 @@ export {
   type ScreeningStudyResult,
   screeningStudy,
 } from './studies/screening.ts';
+export { type ZonalPoint, type ZonalStudyOptions, type ZonalStudyResult, zonalStudy } from './studies/zonal.ts';

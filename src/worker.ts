@@ -1,7 +1,12 @@
 /** The entry point of worker threads. */
+
+import { compatibilityTask } from './diagnostics/compatibility.ts';
 import { cpuTasks } from './engine/cpu/backend.ts';
 import { serveTasks } from './engine/threads/lane.ts';
+import { combineTask } from './inference/combine.ts';
+import { refitTask } from './inference/refit.ts';
+import { rivalsTask } from './inference/rivals.ts';
 import { mirrorTask } from './studies/mirror-runs.ts';
 import { drawTask } from './studies/scenario.ts';
 
-serveTasks([...Object.values(cpuTasks), drawTask, mirrorTask]);
+serveTasks([...Object.values(cpuTasks), drawTask, mirrorTask, refitTask, combineTask, rivalsTask, compatibilityTask]);

@@ -1,5 +1,6 @@
 import type { Design } from '../data/design.ts';
 import { OptionError } from '../data/errors.ts';
+import { readIndices } from '../data/indices.ts';
 import { readVector } from '../data/input.ts';
 import { flag, list, nonNegative, numberWhere, v, wholeNumber } from '../data/options.ts';
 import type { Replicate } from '../engine/backend.ts';
@@ -82,6 +83,13 @@ export function readModel({ n, p }: Design, options: ParsedFitOptions) {
     },
     settings: { grid, intercept, standardize, tolerance },
   };
+}
+
+export const covariatesOption = v.optional(v.array(wholeNumber(0), 'an array of column indices'), []);
+
+export function readCovariates({ p }: Design, covariates: number[]): number[] {
+  if (covariates.length >= p) throw new OptionError('covariates must leave at least one variable');
+  return readIndices('covariates', covariates, p, 'columns');
 }
 
 export function withSum(values: Float64Array, wanted: number): Float64Array {

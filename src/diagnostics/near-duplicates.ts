@@ -1,0 +1,45 @@
+import { columnOf, type Matrix } from '../data/matrix.ts';
+import { cpuBackend } from '../engine/cpu/backend.ts';
+import type { Session } from '../engine/session.ts';
+
+export interface CorrelatedPair {
+  /** The lower index first. */
+  variables: [number, number];
+  correlation: number;
+}
+
+/** Each column is paired with at most this many others, its closest. */
+const NEIGHBOURS = 8;
+const COLUMNS_AT_ONCE = 4096;
+
+/** Pairs each of `columns` with its closest neighbours, identical columns aside. The strongest pairs come first. */
+export async function closestPairs(matrix: Matrix, columns: number[], least: number, session: Session) {
+  const { n, p, twins } = matrix;
+  const score = 'correlation';
+  const keep = Math.min(p, NEIGHBOURS + 1);
+  // Identical columns would crowd out the others, so each set is there once.
+  const copies = new Set(twins?.sets.flatMap((set) => set.slice(1)));
+  const view = twins ? Uint32Array.from(matrix.scales.keys()).filter((column) => !copies.has(column)) : undefined;
+  const own = [...new Set(columns.map((column) => twins?.sets[twins.setOf[column]]?.[0] ?? column))];
+  const pairs = new Map<number, CorrelatedPair>();
+  let largest = 0;
+  for (let first = 0; first < own.length; first += COLUMNS_AT_ONCE) {
+    const part = own.slice(first, first + COLUMNS_AT_ONCE);
+    const replicates = part.map((column) => ({ y: columnOf(matrix, column).subarray(0, n), columns: view }));
+    const rough = await session.run((backend, control) => backend.rank(matrix, { replicates, score, keep }, control));
+    const shortlists = rough.map(({ positions }, k) => ({
+      y: replicates[k].y,
+      columns: Uint32Array.from(positions, (position) => view?.[position] ?? position),
+    }));
+    const exact = await cpuBackend.rank(matrix, { replicates: shortlists, score, keep }, session.quiet);
+    for (const [k, { positions, scores }] of exact.entries()) {
+      for (let rank = 0; rank < positions.length; rank++) {
+        const [a, b] = [part[k], shortlists[k].columns[positions[rank]]].sort((a, b) => a - b);
+        if (a === b) continue;
+        largest = Math.max(largest, Math.abs(scores[rank]));
+        if (Math.abs(scores[rank]) >= least) pairs.set(a * p + b, { variables: [a, b], correlation: scores[rank] });
+      }
+    }
+  }
+  return { largest, pairs: [...pairs.values()].sort((a, b) => Math.abs(b.correlation) - Math.abs(a.correlation)) };
+}
