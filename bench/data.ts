@@ -1,9 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { datasetName, loadTable } from '../src/cli/files.ts';
+import { loadDataset } from '../src/cli/data.ts';
 import type { RandomStream } from '../src/data/random.ts';
 import { Design, simulateExpression } from '../src/index.ts';
-import { splitTable } from '../src/io/index.ts';
 
 /** The samples and variables of the paper's eight data sets. */
 const PAPER_SHAPES = [
@@ -33,7 +32,7 @@ export async function loadDatasets(folder: string): Promise<{ datasets: Dataset[
     return { datasets, source: 'simulated data' };
   }
   for (const file of readdirSync(folder).filter((each) => each.endsWith('.csv.gz'))) {
-    const { x, y } = splitTable(await loadTable(join(folder, file)), { response: 'y', name: datasetName(file) });
+    const { x, y } = await loadDataset(join(folder, file), { response: 'y' });
     datasets.push({ design: x, y });
   }
   return { datasets, source: folder };

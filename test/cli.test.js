@@ -42,6 +42,8 @@ test.each([
     n: 20,
     p: 40,
     response: 'y',
+    classes: null,
+    notes: expect.any(Array),
     names: expected.ranking.map((j) => names[j]),
   });
 });
@@ -79,7 +81,11 @@ test.each([
   [['study', 'mirror', '--group-sizes', '3'], 2, /groupSizes must divide/],
   [['study', clean, '--methods', 'pca'], 2, /methods\[0\] must be one of/],
   [['screen', join(folder, 'absent.csv'), '--response', 'y'], 1, /could not be read/],
-  [['screen', save('broken.csv.gz', 'y,a'), '--response', 'y'], 1, /could not be read/],
+  [
+    ['screen', save('broken.csv.gz', gzipSync(lines.join('\n')).subarray(0, 200)), '--response', 'y'],
+    1,
+    /could not be read/,
+  ],
   [['screen', save('screen.csv', lines.join('\n')), '--response', 'y', '--out', folder], 1, /is an input/],
 ])('failure %# has its exit code and cause', (args, code, message) => {
   expect(run(...args)).toMatchObject({ status: code, stderr: expect.stringMatching(message) });

@@ -6,9 +6,7 @@ export interface OutputFlags {
   out?: string;
 }
 
-export interface CommonFlags extends OutputFlags, Pick<CommonOptions, 'backend' | 'threads' | 'tolerance'> {
-  ignore?: string[];
-}
+export type CommonFlags = OutputFlags & Pick<CommonOptions, 'backend' | 'threads' | 'tolerance'>;
 
 /** Ranges are the library's to check. */
 export function number(text: string): number {
@@ -39,7 +37,7 @@ export function withEngineFlags(command: Command): Command {
 
 /** For the commands that solve regressions on a table. */
 export function withCommonFlags(command: Command): Command {
-  return withEngineFlags(command.option('--ignore <names>', 'columns to leave out, separated by commas', words)).option(
+  return withEngineFlags(command).option(
     '--tolerance <value>',
     'the largest relative optimality violation (default: 1e-4)',
     number,

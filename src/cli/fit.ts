@@ -1,47 +1,43 @@
 import { Command, Option } from 'commander';
-import { describe, OptionError } from '../data/errors.ts';
 import { modelAt } from '../estimators/predict.ts';
-import { CRITERIA, type Design, saveModel } from '../index.ts';
-import { formatCsv, parseGroups, type Rows, splitTable } from '../io/index.ts';
+import { CRITERIA, saveModel } from '../index.ts';
+import { codingOf, type Dataset, formatCsv, groupsOf, parseGroups, type Rows } from '../io/index.ts';
 import { twinNames } from '../io/result-tables.ts';
-import { namedColumn } from '../io/table.ts';
 import { type CommonFlags, number, numbers, withCommonFlags, words } from './arguments.ts';
-import { loadTable, loadText, openOutput } from './files.ts';
+import { type DataFlags, echo, FILE_HELP, loadDataset, splitFlags, withDataFlags, withEcho } from './data.ts';
+import { loadText, openOutput } from './files.ts';
 import { chooseModel, type FitRequest } from './fit-choices.ts';
-import { formatFindings, printable, report, withProgress } from './terminal.ts';
+import { formatFindings, report, withProgress } from './terminal.ts';
 
-type Flags = CommonFlags &
-  Omit<FitRequest, 'weights' | 'groups'> & {
-    response: string;
-    weights?: string;
-    groups?: string;
-    covariates?: string[];
-  };
+type Request = Omit<FitRequest, 'weights' | 'groups'>;
+type Flags = CommonFlags & DataFlags & Request & { response: string; groups?: string };
 
-/** Groups, or penalty factors, that leave the covariates unpenalised. */
-async function readPenalty(x: Design, covariates: string[] = [], groupFile?: string) {
-  const names = x.names as string[];
-  const absent = covariates.find((name) => !names.includes(name));
-  if (absent !== undefined) throw new OptionError(`--covariates names ${describe(absent)}, which is not a variable`);
-  const free = names.map((name) => covariates.includes(name));
-  if (groupFile === undefined) return covariates.length > 0 ? { penaltyFactors: free.map((isFree) => +!isFree) } : {};
-  return {
-    groups: parseGroups(await loadText(groupFile), names, groupFile).map((label, j) => (free[j] ? null : label)),
-  };
+/**
+ * Groups, or penalty factors, that leave the covariates unpenalised. A factor's indicators enter
+ * together, unless the request is for something that the group lasso does not have.
+ */
+async function readPenalty(data: Dataset, { alpha = [1], intercept, standardize }: Request, groupFile?: string) {
+  if (groupFile !== undefined) return { groups: parseGroups(await loadText(groupFile), data, groupFile) };
+  const groups = groupsOf(data);
+  const hasGroups = data.factors.some(({ columns }) => columns.length > 1 && groups[columns[0]] !== null);
+  if (hasGroups && intercept && standardize && alpha.every((each) => each === 1)) return { groups };
+  return data.covariates.length > 0 ? { penaltyFactors: groups.map((label) => Number(label !== null)) } : {};
 }
 
-async function run(file: string, { response, ignore = [], weights, covariates, groups, out, json, ...request }: Flags) {
-  const table = await loadTable(file);
-  const { x, y } = splitTable(table, { response, ignore: weights === undefined ? ignore : [...ignore, weights] });
-  const penalty = await readPenalty(x, covariates, groups);
-  const sampleWeights = weights === undefined ? undefined : namedColumn(table, weights);
-  const write = await openOutput(out, groups === undefined ? [file] : [file, groups]);
+async function run(file: string, flags: Flags): Promise<void> {
+  const [dataFlags, { groups, out, json, ...request }] = splitFlags(flags);
+  const data = await loadDataset(file, dataFlags);
+  const { x, y, response } = data;
+  const penalty = await readPenalty(data, request, groups);
+  const write = await openOutput(out, [file, flags.samples, groups]);
   const { result, lambda, account, curve } = await withProgress((onProgress) =>
-    chooseModel(x, y, { ...request, ...penalty, weights: sampleWeights, onProgress }),
+    chooseModel(x, y, { ...request, ...penalty, weights: data.weights ?? undefined, onProgress }),
   );
 
-  const model = saveModel(result, { lambda, response });
   const { indices } = modelAt(result, lambda).coefficients;
+  const coding = codingOf(data, indices);
+  const needsCoding = coding.factors.length > 0 || flags.missing === 'impute';
+  const model = { ...saveModel(result, { lambda, response }), ...(needsCoding && { coding }) };
   const labels = 'groups' in penalty ? penalty.groups : undefined;
   const rows: Rows = [
     ['variable', 'coefficient', 'group', 'identical'],
@@ -60,9 +56,9 @@ async function run(file: string, { response, ignore = [], weights, covariates, g
   });
 
   const inGroups = labels ? ` in ${new Set(indices.flatMap((j) => labels[j] ?? [])).size} groups` : '';
-  report({ n: x.n, response, model, ...result }, json, () =>
+  report(withEcho(data, { model, ...result }), json, () =>
     [
-      `${x.n} samples, ${x.p} variables, response ${printable(response)}`,
+      echo(data),
       `Kept ${indices.length}${inGroups}, on the ${result.backend.toUpperCase()}, ${account}`,
       '',
       formatFindings(rows),
@@ -70,10 +66,10 @@ async function run(file: string, { response, ignore = [], weights, covariates, g
   );
 }
 
-export const fitCommand = withCommonFlags(
+const command = withCommonFlags(
   new Command('fit')
     .description('fit and choose a sparse linear model')
-    .argument('<file>', 'CSV or CSV.gz, with a header row and one row for each sample')
+    .argument('<file>', FILE_HELP)
     .requiredOption('--response <name>', 'the column to explain')
     .addOption(
       new Option(
@@ -104,4 +100,6 @@ export const fitCommand = withCommonFlags(
       ).choices(['min', '1se']),
     )
     .option('--seed <number>', 'repeats an earlier run (default: a new one)', number),
-).action(run);
+);
+
+export const fitCommand = withDataFlags(command).action(run);

@@ -19,6 +19,13 @@ const program = new Command('lassoscreen')
 for (const command of [screenCommand, fitCommand, predictCommand, studyCommand, doctorCommand])
   program.addCommand(command.exitOverride());
 
+// A reader such as `head` may close the pipe once it has enough.
+process.stdout.on('error', (error) => {
+  if (error.code === 'EPIPE') return;
+  console.error(`error: the output could not be written: ${error.message}`);
+  process.exitCode = 1;
+});
+
 try {
   await program.parseAsync();
 } catch (error) {

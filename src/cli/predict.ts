@@ -2,16 +2,18 @@ import { Command } from 'commander';
 import { InputError } from '../data/errors.ts';
 import { checkSavedModel } from '../estimators/saved-model.ts';
 import { predict, type SavedModel } from '../index.ts';
-import { formatCsv, type Rows } from '../io/index.ts';
-import { numericColumns } from '../io/table.ts';
+import { type Coding, formatCsv, type Rows, toPredictors } from '../io/index.ts';
+import { checkCoding } from '../io/predictors.ts';
 import { type OutputFlags, withOutputFlags } from './arguments.ts';
-import { loadTable, loadText, openOutput } from './files.ts';
-import { formatTable, report } from './terminal.ts';
+import { FILE_HELP, type LayoutFlags, loadTables, withLayoutFlags } from './data.ts';
+import { loadText, openOutput } from './files.ts';
+import { formatTable, printable, report } from './terminal.ts';
 
-async function loadModel(path: string): Promise<SavedModel> {
+async function loadModel(path: string): Promise<{ model: SavedModel; coding?: Coding }> {
   const text = await loadText(path);
   try {
-    return checkSavedModel(JSON.parse(text));
+    const { coding, ...model } = JSON.parse(text) ?? {};
+    return { model: checkSavedModel(model), coding: coding && checkCoding(coding) };
   } catch (cause) {
     const problem =
       cause instanceof SyntaxError
@@ -21,26 +23,28 @@ async function loadModel(path: string): Promise<SavedModel> {
   }
 }
 
-async function run(file: string, { model: modelFile, out, json }: OutputFlags & { model: string }): Promise<void> {
-  const model = await loadModel(modelFile);
-  const table = await loadTable(file);
-  const write = await openOutput(out, [file, modelFile]);
-  // Only the model's own columns need to hold numbers. An empty model reads none.
-  const wanted = new Set(model.variables.map(({ name }) => name));
-  const columns = [...table.names.keys()].filter((j) => wanted.has(table.names[j]));
-  const predictions = await predict(model, numericColumns(table, columns), {
-    names: columns.map((j) => table.names[j]),
-  });
+type Flags = OutputFlags & LayoutFlags & { model: string };
 
-  const samples = table.sampleNames ?? predictions.map((_, i) => String(i + 1));
+async function run(file: string, { model: modelFile, out, json, ...flags }: Flags): Promise<void> {
+  const { model, coding } = await loadModel(modelFile);
+  const { table, options } = await loadTables(file, flags);
+  const wanted = model.variables.map(({ name }) => name);
+  const { x, names, sampleNames: samples, notes, warnings } = await toPredictors(table, wanted, { ...options, coding });
+  const write = await openOutput(out, [file, flags.samples, modelFile]);
+  const predictions = await predict(model, x, { names });
+
   const rows: Rows = [['sample', 'prediction'], ...predictions.map((value, i) => [samples[i], value])];
   await write({ 'predictions.csv': formatCsv(rows) });
-  report({ samples, predictions, warnings: [] }, json, () => formatTable(rows, (value) => value.toPrecision(7)));
+  const { response } = model;
+  const size = `${samples.length} samples, ${names.length} variables in the model, response ${response ?? 'unnamed'}`;
+  report({ n: samples.length, p: names.length, response, samples, predictions, notes, warnings }, json, () =>
+    [...[size, ...notes].map(printable), '', formatTable(rows, (value) => value.toPrecision(7))].join('\n'),
+  );
 }
 
-export const predictCommand = withOutputFlags(
-  new Command('predict')
-    .description("predict new samples' responses from a saved model")
-    .argument('<file>', "CSV or CSV.gz that has the model's variables, in any order")
-    .requiredOption('--model <file>', 'the model.json that fit --out wrote'),
-).action(run);
+const command = new Command('predict')
+  .description("predict new samples' responses from a saved model")
+  .argument('<file>', FILE_HELP)
+  .requiredOption('--model <file>', 'the model.json that fit --out wrote');
+
+export const predictCommand = withLayoutFlags(withOutputFlags(command)).action(run);

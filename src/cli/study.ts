@@ -1,31 +1,43 @@
 import { Command } from 'commander';
-import { type Design, type ScreeningStudyOptions, type ScreeningStudyResult, screeningStudy } from '../index.ts';
-import { splitTable, studyTables } from '../io/index.ts';
+import { type ScreeningStudyOptions, type ScreeningStudyResult, screeningStudy } from '../index.ts';
+import { type Dataset, studyTables, toDataset } from '../io/index.ts';
 import { averageScores } from '../studies/screening.ts';
 import { type CommonFlags, number, numbers, withCommonFlags, words } from './arguments.ts';
-import { csvFiles, datasetName, loadTable, openOutput } from './files.ts';
+import { type DataFlags, FILE_HELP, loadTables, splitFlags, withDataFlags } from './data.ts';
+import { csvFiles, datasetName, openOutput } from './files.ts';
 import { mirrorCommand } from './study-mirror.ts';
 import { formatTable, printable, report, withProgress } from './terminal.ts';
 
-type Flags = CommonFlags & Omit<ScreeningStudyOptions, 'settings'> & { response?: string };
+type Flags = CommonFlags & DataFlags & Omit<ScreeningStudyOptions, 'settings'>;
 
-async function run(files: string[], { response, ignore = [], out, json, ...options }: Flags): Promise<void> {
-  const designs: Design[] = [];
-  const echoes: string[] = [];
-  for (const file of files) {
-    const table = await loadTable(file);
-    const left = response ?? (table.names.includes('y') ? 'y' : undefined);
-    const { x } = splitTable(table, {
-      ignore: left === undefined ? ignore : [...ignore, left],
-      name: datasetName(file),
-    });
-    designs.push(x);
-    echoes.push(printable(`${x.name}: ${x.n} samples, ${x.p} variables${left ? `, response ${left} left out` : ''}`));
-  }
-  const write = await openOutput(out, files);
+/** Responses are simulated, so a file's own is only left out. */
+async function loadDesign(file: string, { response, case: _, ignore = [], ...flags }: DataFlags): Promise<Dataset> {
+  const { table, options } = await loadTables(file, flags);
+  const variables = (flags.transpose ?? table.transposed) ? table.rowNames : table.columnNames;
+  const left = response ?? (variables?.includes('y') ? 'y' : null);
+  const data = await toDataset(table, {
+    ...options,
+    ignore: left === null ? ignore : [...ignore, left],
+    name: datasetName(file),
+  });
+  return { ...data, response: left };
+}
+
+async function run(files: string[], flags: Flags): Promise<void> {
+  const [dataFlags, { out, json, ...options }] = splitFlags(flags);
+  const datasets: Dataset[] = [];
+  for (const file of files) datasets.push(await loadDesign(file, dataFlags));
+  const write = await openOutput(out, [...files, flags.samples]);
+  const designs = datasets.map(({ x }) => x);
   const result = await withProgress((onProgress) => screeningStudy(designs, { ...options, onProgress }));
   if (out !== undefined) await write(csvFiles(studyTables(result)));
-  report(result, json, () => [...echoes, '', summarise(result)].join('\n'));
+
+  const notes = datasets.flatMap(({ x, response, notes }) => [
+    `${x.name}: ${x.n} samples, ${x.p} variables${response === null ? '' : `, response ${response} left out`}`,
+    ...notes,
+  ]);
+  const warnings = [...datasets.flatMap((each) => each.warnings), ...result.warnings];
+  report({ notes, ...result, warnings }, json, () => [...notes.map(printable), '', summarise(result)].join('\n'));
 }
 
 function summarise({ scenarios, bySetting, runs, seed, backend }: ScreeningStudyResult): string {
@@ -57,10 +69,10 @@ function summarise({ scenarios, bySetting, runs, seed, backend }: ScreeningStudy
   ].join('\n');
 }
 
-export const studyCommand = withCommonFlags(
+const command = withCommonFlags(
   new Command('study')
     .description('compare the screening methods on your matrices, with simulated responses')
-    .argument('<files...>', 'CSV or CSV.gz, with a header row and one row for each sample')
+    .argument('<files...>', FILE_HELP)
     .option('--response <name>', 'a response column to leave out (default: y, if there is one)')
     .option('--methods <names>', 'the methods to compare (default: lasso,lenet,henet,mer,sis)', words)
     .option('--runs <count>', 'simulated data sets in each scenario (default: 200)', number)
@@ -70,7 +82,6 @@ export const studyCommand = withCommonFlags(
     .option('--corr <kinds>', 'correlation among the actives (default: norm,high)', words)
     .option('--limits <shares>', 'model sizes to judge at, as shares of n (default: 0.5,0.9)', numbers)
     .option('--seed <number>', 'repeats an earlier study (default: a new one)', number),
-)
-  .enablePositionalOptions()
-  .addCommand(mirrorCommand)
-  .action(run);
+);
+
+export const studyCommand = withDataFlags(command).enablePositionalOptions().addCommand(mirrorCommand).action(run);

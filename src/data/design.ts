@@ -1,6 +1,6 @@
 import { InputError, listSome } from './errors.ts';
 import { type ColumnSource, columnSource, type MatrixInput } from './input.ts';
-import { buildMatrix, columnOf, type Matrix } from './matrix.ts';
+import { buildMatrix, columnOf, type Matrix, MatrixDraft } from './matrix.ts';
 import { list, parseOptions, text, v } from './options.ts';
 
 export interface DesignOptions {
@@ -26,9 +26,9 @@ export class Design {
   /** Sets of columns that are equal, up to sign, once standardised. */
   readonly identicalColumns: readonly (readonly number[])[];
 
-  constructor(x: MatrixInput, options: DesignOptions = {}) {
+  constructor(x: MatrixInput | MatrixDraft, options: DesignOptions = {}) {
     const { names, name } = parseOptions(designOptions, options);
-    const source = columnSource(x);
+    const source = x instanceof MatrixDraft ? x : columnSource(x);
     if (source.n < 2 || source.p < 1) {
       throw new InputError(`x needs at least 2 rows and 1 column, but is ${source.n} × ${source.p}`);
     }

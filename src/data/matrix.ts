@@ -2,6 +2,7 @@ import { heap } from '../linalg/heap.ts';
 import { kernels } from '../linalg/kernels.ts';
 import { countTowardCollection } from './ballast.ts';
 import type { ColumnSource } from './input.ts';
+import { checkLimit } from './limits.ts';
 import { findTwins, type Twins } from './twins.ts';
 
 /**
@@ -59,8 +60,29 @@ export function columnOf(matrix: Matrix, column: number): Float64Array {
   return matrix.blocks[blockOf(matrix, column)].subarray(offset, offset + matrix.stride);
 }
 
-export function buildMatrix(source: ColumnSource): Matrix {
-  const { n, p } = source;
+/** A matrix's memory, for a reader to fill with raw values in any order. It is then standardised in place. */
+export class MatrixDraft implements ColumnSource {
+  readonly matrix: Matrix;
+
+  constructor(
+    readonly n: number,
+    readonly p: number,
+  ) {
+    this.matrix = allocateMatrix(n, p);
+  }
+
+  column(index: number): Float64Array {
+    return columnOf(this.matrix, index).subarray(0, this.n);
+  }
+
+  read(first: number, count: number, panel: Float64Array, stride: number): void {
+    for (let j = 0; j < count; j++) panel.set(this.column(first + j), j * stride);
+  }
+}
+
+function allocateMatrix(n: number, p: number): Matrix {
+  checkLimit('values', n * p, `A design of ${n} × ${p}`);
+  checkLimit('columns', p, `A design of ${n} × ${p}`);
   const stride = roundUp(n, 8);
   const blockColumns = Math.ceil(BLOCK_VALUES / stride);
   const allocate = (bytes: number) => (canShareMemory ? new SharedArrayBuffer(bytes) : new ArrayBuffer(bytes));
@@ -83,6 +105,11 @@ export function buildMatrix(source: ColumnSource): Matrix {
   }
 
   countTowardCollection(matrix.blocks);
+  return matrix;
+}
+
+export function buildMatrix(source: ColumnSource): Matrix {
+  const matrix = source instanceof MatrixDraft ? source.matrix : allocateMatrix(source.n, source.p);
   const fingerprints = heap.scoped(() => fillMatrix(matrix, source));
   matrix.twins = findTwins(fingerprints, matrix.scales, (column) => columnOf(matrix, column));
   for (const [original, ...copies] of matrix.twins?.sets ?? []) {

@@ -1,3 +1,4 @@
+import Papa from 'papaparse';
 import { type Design, identicalSetsAmong } from '../data/design.ts';
 import type { ScreenResult } from '../estimators/screen.ts';
 import type { MirrorStudyResult } from '../studies/mirror.ts';
@@ -8,6 +9,12 @@ import type { MethodScore, ScreeningStudyResult } from '../studies/screening.ts'
 
 /** A header row, then rows of values. */
 export type Rows = (string | number | null)[][];
+
+/** Writes rows as CSV. Text that a spreadsheet would run as a formula is kept as text. */
+export function formatCsv(rows: Rows): string {
+  // Papa's own pattern misses text that spans lines.
+  return `${Papa.unparse(rows, { escapeFormulae: /^[=+\-@\t\r]/, newline: '\n' })}\n`;
+}
 
 export function variableName({ names }: Design, column: number): string {
   return names?.[column] ?? String(column);

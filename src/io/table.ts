@@ -1,66 +1,91 @@
-import { Design } from '../data/design.ts';
-import { describe, InputError, listSome, OptionError } from '../data/errors.ts';
-import type { FlatMatrix } from '../data/input.ts';
-import { parseTable, type Table } from './csv.ts';
+import type { Words } from './cells.ts';
 
-/** A file's text. A `name` that ends in .gz marks it as gzipped. */
-export function readText(contents: Blob, name: string): Promise<string> {
-  const stream = /\.gz$/i.test(name)
-    ? contents.stream().pipeThrough(new DecompressionStream('gzip'))
-    : contents.stream();
-  return new Response(stream).text().catch((cause) => {
-    throw new InputError(`${name} could not be read: ${cause.message}`, { cause });
+/** Whole rows, or whole columns, one after another. A cell that holds no number is NaN. */
+export interface Band {
+  /** The index of the first row or column. */
+  first: number;
+  count: number;
+  values: ArrayLike<number>;
+}
+
+/** A file's cells as they lie, before anything is known about which are samples and which are variables. */
+export interface Table {
+  /** Names the file in messages. */
+  source: string;
+  /** The header's cells. An array's columns are named by their numbers, from 0. */
+  columnNames: string[];
+  /** The first column's cells as they are written. Null for an array, which has only numbers. */
+  rowNames: string[] | null;
+  rowCount: number;
+  /** Whether the format says that rows are variables, as GEO's and GCT do. */
+  transposed: boolean;
+  /** What such a file says about its samples, one in each row. */
+  annotations: Table | null;
+  /** What was done to read the file, in words. */
+  notes: string[];
+  /** Whether bands are of rows or of columns. */
+  order: 'row-major' | 'column-major';
+  /** One pass over the numbers. */
+  bands(): Iterable<Band> | AsyncIterable<Band>;
+  words: Words;
+  /** Where a row is in the file, such as "line 7". */
+  placeOf(row: number): string;
+}
+
+export function range(length: number): number[] {
+  return Array.from({ length }, (_, index) => index);
+}
+
+/** A choice of a table's cells. The indices in each list are distinct. */
+export interface Selection {
+  rows: readonly number[];
+  columns: readonly number[];
+}
+
+/** Calls `visit` for each band that has selected cells, with offsets into it for the selected rows and columns. */
+export async function visitBands(
+  table: Table,
+  { rows, columns }: Selection,
+  visit: (values: ArrayLike<number>, rows: Axis, columns: Axis) => void,
+): Promise<void> {
+  const byRow = table.order === 'row-major';
+  const [strips, within] = byRow ? [rows, columns] : [columns, rows];
+  const sizes = [table.rowCount, table.columnNames.length];
+  const [stripCount, length] = byRow ? sizes : sizes.reverse();
+  if (strips.length === 0 || within.length === 0) return;
+  const placeOfStrip = new Int32Array(stripCount).fill(-1);
+  for (const [place, strip] of strips.entries()) placeOfStrip[strip] = place;
+  const inner = { offsets: Int32Array.from(within), places: Int32Array.from(within.keys()) };
+
+  let left = strips.length;
+  for await (const { first, count, values } of table.bands()) {
+    const present = Int32Array.from(range(count)).filter((k) => placeOfStrip[first + k] >= 0);
+    const outer = { offsets: present.map((k) => k * length), places: present.map((k) => placeOfStrip[first + k]) };
+    if (present.length > 0) visit(values, byRow ? outer : inner, byRow ? inner : outer);
+    left -= present.length;
+    if (left === 0) return;
+  }
+}
+
+/** Some rows, or columns, of a band. A cell is at the sum of its row's and its column's offsets. */
+export interface Axis {
+  offsets: Int32Array;
+  /** Where each stands in the selection. */
+  places: Int32Array;
+}
+
+/** The first rows and columns as text, under the header. */
+export async function previewTable(table: Table, { rows = 8, columns = 8 } = {}): Promise<string[][]> {
+  const header = table.columnNames.slice(0, columns);
+  const cells = range(Math.min(rows, table.rowCount)).map(() => header.map(() => ''));
+  await visitBands(table, { rows: range(cells.length), columns: range(header.length) }, (values, down, across) => {
+    for (const [a, i] of down.places.entries()) {
+      for (const [b, j] of across.places.entries()) {
+        const value = values[down.offsets[a] + across.offsets[b]];
+        const written = j === 0 ? table.rowNames?.[i] : table.words.get(j)?.[i];
+        cells[i][j] = written ?? (Number.isNaN(value) ? '' : String(value));
+      }
+    }
   });
-}
-
-/** Reads a CSV file, plain or gzipped. */
-export async function readTable(contents: Blob, name: string): Promise<Table> {
-  return parseTable(await readText(contents, name), name);
-}
-
-function requireColumns({ names }: Table, wanted: readonly string[]): void {
-  const absent = wanted.find((name) => !names.includes(name));
-  if (absent !== undefined)
-    throw new OptionError(`There is no column ${describe(absent)}. The columns are ${listSome(names)}`);
-}
-
-/** The numbers in some of a table's columns. */
-export function numericColumns({ rows, problems }: Table, columns: number[]): FlatMatrix {
-  const faulty = columns.find((j) => problems.has(j));
-  if (faulty !== undefined) throw new InputError(problems.get(faulty));
-  const data = new Float64Array(rows.length * columns.length);
-  for (const [i, row] of rows.entries())
-    for (let k = 0; k < columns.length; k++) data[i * columns.length + k] = row[columns[k]];
-  return { data, shape: [rows.length, columns.length], order: 'row-major' };
-}
-
-export function namedColumn(table: Table, name: string): number[] {
-  requireColumns(table, [name]);
-  if (table.repeated.includes(name)) throw new InputError(`More than one column is named ${describe(name)}`);
-  return Array.from(numericColumns(table, [table.names.indexOf(name)]).data);
-}
-
-export interface SplitOptions {
-  /** The name of the response's column. */
-  response?: string;
-  /** Columns to leave out. They need not hold numbers. */
-  ignore?: readonly string[];
-  /** The name of the data set. */
-  name?: string;
-}
-
-/** Splits a table into a design and, if one is named, a response. */
-export function splitTable(table: Table, options: SplitOptions & { response: string }): { x: Design; y: number[] };
-export function splitTable(table: Table, options?: SplitOptions): { x: Design; y: number[] | null };
-export function splitTable(table: Table, { response, ignore = [], name }: SplitOptions = {}) {
-  const { names, sampleNames } = table;
-  if (names.length < 2)
-    throw new InputError('The table has one column; cells must be separated by commas, semicolons or tabs');
-  requireColumns(table, ignore);
-  const y = response === undefined ? null : namedColumn(table, response);
-  const kept = [...names.keys()].filter(
-    (j) => !(j === 0 && sampleNames) && names[j] !== response && !ignore.includes(names[j]),
-  );
-  if (kept.length === 0) throw new InputError('The table has no columns left for variables');
-  return { x: new Design(numericColumns(table, kept), { names: kept.map((j) => names[j]), name }), y };
+  return [header, ...cells];
 }

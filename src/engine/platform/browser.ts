@@ -2,6 +2,7 @@ import type { Platform } from './platform.ts';
 
 export const platform: Platform = {
   cores: () => navigator.hardwareConcurrency,
+  memoryBytes: () => Number.POSITIVE_INFINITY,
 
   startWorker(onCrash) {
     // Bundlers look for exactly this form. The path is that of the built worker, beside this code.

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, totalmem } from 'node:os';
 import { type MessagePort, parentPort, Worker } from 'node:worker_threads';
 import type { Endpoint } from 'comlink';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
@@ -11,6 +11,7 @@ let dawn: Promise<GPU> | undefined;
 
 export const platform: Platform = {
   cores: availableParallelism,
+  memoryBytes: () => Math.min(totalmem(), process.constrainedMemory() || totalmem()),
 
   startWorker(onCrash) {
     // The parent's flags may be ones that a worker rejects, such as --input-type.

@@ -10,6 +10,8 @@ export interface WorkerHandle {
 /** All that differs between Node and browsers. `#platform` resolves to one or the other. */
 export interface Platform {
   cores(): number;
+  /** The machine's memory, or infinity where it is not known. */
+  memoryBytes(): number;
   /** Starts `src/worker.ts`. */
   startWorker(onCrash: (error: Error) => void): WorkerHandle;
   /** Inside a worker, its line to the thread that started it. */
