@@ -1,12 +1,11 @@
 /** `npm run bench:selection`: how well `selectModel` chooses. docs/selection.md explains the tables. */
 import { parseArgs } from 'node:util';
 import { formatTable } from '../src/cli/terminal.ts';
-import { matrixOf } from '../src/data/design.ts';
-import { columnOf } from '../src/data/matrix.ts';
 import { indices, RandomStream } from '../src/data/random.ts';
 import { Design, groupLasso, lasso, predict, type SelectionResult, selectModel } from '../src/index.ts';
 import { indexOfLeast } from '../src/selection/criteria.ts';
 import { autoregressive, loadDatasets } from './data.ts';
+import { mean, percent, quantile, signalOn } from './simulation.ts';
 
 const { values: flags } = parseArgs({
   options: {
@@ -16,17 +15,10 @@ const { values: flags } = parseArgs({
   },
 });
 const runs = Number(flags.runs);
-const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const percent = (shares: number[]) => `${(100 * mean(shares)).toFixed(1)}%`;
 
 /** Signal from the design's standardised columns, plus standard normal noise. */
 function respond(design: Design, coefficients: [column: number, value: number][], random: RandomStream) {
-  const signal = new Array<number>(design.n).fill(0);
-  for (const [j, value] of coefficients) {
-    const column = columnOf(matrixOf(design), j);
-    for (let i = 0; i < design.n; i++) signal[i] += value * column[i];
-  }
+  const signal = signalOn(design, coefficients);
   return { signal, y: signal.map((value) => value + random.normal()) };
 }
 
@@ -71,7 +63,7 @@ async function generalDesign(correlation: number, groupSize: number, actives: nu
   return [
     `ρ = ${correlation}${groupSize > 1 ? `, groups of ${groupSize}` : ''}`,
     ...ratios.map(withError),
-    median(sigmas).toFixed(2),
+    quantile(sigmas, 0.5).toFixed(2),
   ];
 }
 
@@ -97,8 +89,17 @@ async function realDesign(design: Design) {
     found.push(mean(actives.map((j) => +kept.includes(j))));
     planted.push(result);
   }
-  const sigma = (results: SelectionResult[]) => median(results.map((each) => each.sigma)).toFixed(2);
-  const size = String(median(planted.map(({ selected }) => selected.length)));
+  const sigma = (results: SelectionResult[]) =>
+    quantile(
+      results.map((each) => each.sigma),
+      0.5,
+    ).toFixed(2);
+  const size = String(
+    quantile(
+      planted.map(({ selected }) => selected.length),
+      0.5,
+    ),
+  );
   return [
     design.name,
     percent(noise.map(({ selected }) => +(selected.length <= 5))),

@@ -6,7 +6,14 @@ const outDir = new URL('../build/bench/', import.meta.url);
 
 // Everything but `webgpu` is bundled, so build/bench can be copied to a machine that has a GPU and no network.
 export default defineConfig({
-  entry: { main: 'main.ts', reproduce: 'reproduce.ts', selection: 'selection.ts', worker: '../src/worker.ts' },
+  entry: {
+    main: 'main.ts',
+    reproduce: 'reproduce.ts',
+    selection: 'selection.ts',
+    inference: 'inference.ts',
+    zonal: 'zonal.ts',
+    worker: '../src/worker.ts',
+  },
   outDir: '../build/bench',
   platform: 'node',
   fixedExtension: false,

@@ -1,4 +1,3 @@
-import { Matrix as Dense, EigenvalueDecomposition } from 'ml-matrix';
 import { type Design, type DesignInput, designWarnings, matrixOf, toDesign } from '../data/design.ts';
 import { InputError, OptionError } from '../data/errors.ts';
 import { readIndices } from '../data/indices.ts';
@@ -12,6 +11,7 @@ import { type CommonOptions, type CommonResult, commonOptions, Session } from '.
 import { runTask } from '../engine/threads/pool.ts';
 import { screen } from '../estimators/screen.ts';
 import { noiseOf } from '../inference/refit.ts';
+import { symmetricEigen } from '../linalg/eigen.ts';
 import { dot, LeastSquares } from '../linalg/least-squares.ts';
 import { selectModel } from '../selection/select-model.ts';
 import { COMPATIBILITY_GAP, compatibilityTask } from './compatibility.ts';
@@ -111,8 +111,8 @@ export async function diagnoseDesign(
   ]);
 
   const irrepresentable = irrepresentableOf(matrix, support, signs, standardize);
-  const onSupport = smallestEigenvalue(matrix, support, standardize);
-  const overall = p < n && p <= MOST_DENSE ? smallestEigenvalue(matrix, Array.from(indices(p)), standardize) : 0;
+  const onSupport = await smallestEigenvalue(matrix, support, standardize);
+  const overall = p < n && p <= MOST_DENSE ? await smallestEigenvalue(matrix, Array.from(indices(p)), standardize) : 0;
   const incoherent = standardize && allPairs && !matrix.twins && design.constantColumns.length === 0;
   const eigenvalueLower = Math.max(overall, incoherent ? 1 - (7 * s - 1) * largest : 0);
   // Van de Geer and Bühlmann (2009).
@@ -183,11 +183,12 @@ function irrepresentableOf(matrix: Matrix, support: number[], signs: number[] | 
   return { value: signs && value, worst };
 }
 
-function smallestEigenvalue(matrix: Matrix, variables: number[], standardize: boolean): number {
+async function smallestEigenvalue(matrix: Matrix, variables: number[], standardize: boolean): Promise<number> {
   const columns = centredColumns(matrix, variables, indices(matrix.n));
   const scales = variables.map((column) => (standardize ? 1 : matrix.scales[column]));
-  const gram = new Dense(columns.map((a, i) => columns.map((b, j) => (scales[i] * scales[j] * dot(a, b)) / matrix.n)));
-  const values = new EigenvalueDecomposition(gram, { assumeSymmetric: true }).realEigenvalues;
+  const { values } = await symmetricEigen(
+    columns.map((a, i) => columns.map((b, j) => (scales[i] * scales[j] * dot(a, b)) / matrix.n)),
+  );
   const least = Math.min(...values);
   return least > 1e-12 * Math.max(...values) ? least : 0;
 }

@@ -34,8 +34,8 @@ export function meaningsOf({ compatibility, restrictedEigenvalue, irrepresentabl
     duplicates:
       identical.length + near.length === 0
         ? `No two columns correlate by ${threshold} or more.${scope}`
-        : `There are ${identical.length} sets of identical columns and ${near.length} pairs that correlate by ${threshold} ` +
-          `or more. Which member of one is selected is chance.${scope}`,
+        : `Sets of identical columns: ${identical.length}. Pairs that correlate by ${threshold} or more: ${near.length}. ` +
+          `Which member of one is selected is chance.${scope}`,
     betaMin:
       `Effects below ${short(betaMin.uncorrelated)} for each standard deviation would be missed even without correlation. ` +
       (betaMin.scale === null

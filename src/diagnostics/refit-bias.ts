@@ -1,5 +1,4 @@
 /** The bias of least squares after a screening that missed some variables (Bühlmann and Mandozzi 2014). */
-import { EigenvalueDecomposition, Matrix } from 'ml-matrix';
 import { columnsOf, type DesignInput } from '../data/design.ts';
 import { InputError, OptionError } from '../data/errors.ts';
 import { readIndices } from '../data/indices.ts';
@@ -11,6 +10,7 @@ import { type CommonOptions, type CommonResult, commonOptions } from '../engine/
 import { criticalValue, twoSidedP } from '../inference/distributions.ts';
 import { significanceOption } from '../inference/findings.ts';
 import { noiseOf } from '../inference/refit.ts';
+import { symmetricEigen } from '../linalg/eigen.ts';
 import { dot, LeastSquares } from '../linalg/least-squares.ts';
 import { largestByMagnitude } from '../linalg/top-k.ts';
 
@@ -130,7 +130,9 @@ export async function refitBias(
   if (y && df < 1) throw new InputError('The refit has no residual degree of freedom; select fewer variables');
   const response = y && refit.onRows(readVector('y', y, refit.n, 'row of x'));
   const sigma = plan.sigma ?? ((response && noiseOf(response, fit.residual(response), df)) || 1);
-  const exact = plan.beta ? exactBias(refit, readVector('beta', plan.beta, refit.p, 'column of x'), sigma, plan) : null;
+  const exact = plan.beta
+    ? await exactBias(refit, readVector('beta', plan.beta, refit.p, 'column of x'), sigma, plan)
+    : null;
   const missed = exact?.bounds.proposition2 === null;
   return {
     exact,
@@ -146,13 +148,23 @@ function largestOf(values: ArrayLike<number>, count: number): { members: number[
   return { members, sum: members.reduce((sum, k) => sum + Math.abs(values[k]), 0) };
 }
 
-function exactBias({ columns, fit, map }: Refit, beta: Float64Array, sigma: number, plan: Plan): ExactBias {
+async function exactBias(
+  { columns, fit, map }: Refit,
+  beta: Float64Array,
+  sigma: number,
+  plan: Plan,
+): Promise<ExactBias> {
   const bias = map.map((row) => dot(row, beta));
-  const gram = new Matrix(columns.map((a) => columns.map((b) => dot(a, b))));
-  const { eigenvectorMatrix: axes, realEigenvalues } = new EigenvalueDecomposition(gram, { assumeSymmetric: true });
-  const root = axes
-    .mmul(Matrix.diag(realEigenvalues.map((value) => Math.sqrt(Math.max(0, value)))))
-    .mmul(axes.transpose());
+  const { values, vectors } = await symmetricEigen(columns.map((a) => columns.map((b) => dot(a, b))));
+  const whitened = values.map(
+    (value, k) =>
+      (Math.sqrt(Math.max(0, value)) *
+        dot(
+          bias,
+          vectors.map((row) => row[k]),
+        )) /
+      sigma,
+  );
 
   const active = [...beta.keys()].filter((j) => beta[j] !== 0);
   const largestAmong = (variables: number[]) => variables.reduce((most, j) => Math.max(most, Math.abs(beta[j])), 0);
@@ -167,7 +179,7 @@ function exactBias({ columns, fit, map }: Refit, beta: Float64Array, sigma: numb
   const middle = within(u, a);
   return {
     bias,
-    shift: root.mmul(Matrix.columnVector(bias)).div(sigma).to1DArray(),
+    shift: vectors.map((row) => dot(row, whitened)),
     zShift: bias.map((each, j) => each / (sigma * Math.sqrt(dot(fit.duals[j], fit.duals[j])))),
     bounds: {
       proposition2: screened ? a * worstRow(r) : null,

@@ -1,0 +1,10 @@
+/** `npm run bench:zonal`: the zonal study at two correlations. docs/inference.md explains the table. */
+import { formatTable } from '../src/cli/terminal.ts';
+import { zonalStudy } from '../src/index.ts';
+
+for (const correlation of [0.7, 0.9]) {
+  const { points } = await zonalStudy(null, { correlation, seed: 1 });
+  const keys = Object.keys(points[0]) as (keyof (typeof points)[0])[];
+  const rows = keys.map((key) => [key, ...points.map((point) => point[key])]);
+  console.log(`Correlation ${correlation}\n${formatTable(rows, (value) => value.toFixed(3))}\n`);
+}
