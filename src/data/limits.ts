@@ -9,7 +9,7 @@ export const LIMITS = {
   rows: 1e7,
   columns: 1e7,
   'bytes of text': 4e9,
-  'characters in a line': 2e8,
+  'bytes in a line': 2e8,
   'bytes on a pipe': 2e9,
   'bytes of unpacked workbook': 5e8,
 };

@@ -1,4 +1,5 @@
 /** What the text of one cell means. */
+import { EXACT_DIGITS, longDecimal, shortDecimal } from './decimal.ts';
 
 /** By column, then row: the cells that are words, or numbers such as 007 whose spelling may matter. */
 export type Words = Map<number, (string | undefined)[]>;
@@ -36,10 +37,23 @@ export function keptText(text: string): string {
   return ` ${text}`.normalize().slice(1);
 }
 
-const [PLUS, COMMA, MINUS, POINT, ZERO, NINE, SMALL_E] = [...'+,-.09e'].map((each) => each.charCodeAt(0));
-/** Those that a double holds exactly. */
-const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+const PLUS = 43;
+const COMMA = 44;
+const MINUS = 45;
+const POINT = 46;
+const ZERO = 48;
+const NINE = 57;
+const SMALL_E = 101;
+const END = 0;
+const LONGEST_NUMBER = 400;
 const MOST_INTERNED = 1 << 16;
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+function isDigit(code: number): boolean {
+  return code >= ZERO && code <= NINE;
+}
 
 /** The first use of a decimal mark. It is `certain` once some use cannot be a separator of thousands. */
 export interface MarkUse {
@@ -56,6 +70,8 @@ export class CellReader {
   private end = 0;
   /** The code of a mark whose further uses tell nothing new. */
   private settledMark = 0;
+  private readonly cellBytes = new Uint8Array(LONGEST_NUMBER + 1);
+  private runBytes = new Uint8Array(0);
   private readonly interned = new Map<string, string>();
 
   /** Without `decimal`, either mark is read, and `marks` tells which were met. */
@@ -64,9 +80,13 @@ export class CellReader {
   /** NaN for a missing value or a word. */
   read(cell: string, row: number, column: number): number {
     const text = cell.trim();
-    const digits = text[0] === '−' ? `-${text.slice(1)}` : text;
-    const scanned = this.scan(digits, 0, -1, row);
-    const value = this.end === digits.length ? scanned : Number.NaN;
+    const bytes = this.cellBytes;
+    const length = Math.min(text.length, bytes.length - 1);
+    for (let k = 0; k < length; k++) bytes[k] = Math.min(text.charCodeAt(k), 255);
+    if (text[0] === '−') bytes[0] = MINUS;
+    bytes[length] = END;
+    const scanned = this.scan(bytes, 0, END, row);
+    const value = this.end === text.length ? scanned : Number.NaN;
     const isWord = Number.isNaN(value) && !MISSING.has(text.toLowerCase());
     if (isWord || ((text[0] === '0' || value > Number.MAX_SAFE_INTEGER) && text.length > 1 && isWhole(text))) {
       if (!this.words.has(column)) this.words.set(column, []);
@@ -76,58 +96,72 @@ export class CellReader {
   }
 
   /**
-   * Reads the unquoted cells of `line` from `start` on, without making a string of each. They go to
-   * `values`, from `column` up to its length. Returns where it stopped: past the line's end if it read all.
+   * Reads cells that have no quotes, from bytes and without making a string of each. They go to `values`,
+   * from `column` up to its length. Returns the next column, and the cells that did not fit.
    */
-  readRun(line: string, start: number, delimiter: string, row: number, column: number, values: Float64Array) {
+  readRun(run: string, delimiter: string, row: number, column: number, values: Float64Array) {
+    if (this.runBytes.length <= run.length) this.runBytes = new Uint8Array(2 * run.length + 1);
+    const bytes = this.runBytes;
+    const { read, written } = encoder.encodeInto(run, bytes);
+    // Beyond ASCII, bytes and characters are not in step.
+    if (read !== run.length || written !== read)
+      for (let k = 0; k < run.length; k++) bytes[k] = Math.min(run.charCodeAt(k), 255);
     const stop = delimiter.charCodeAt(0);
-    let at = start;
-    for (; at <= line.length && column < values.length; column++) {
-      let value = this.scan(line, at, stop, row);
+    bytes[run.length] = stop;
+    let at = 0;
+    for (; at <= run.length && column < values.length; column++) {
+      let value = this.scan(bytes, at, stop, row);
       let end = this.end;
-      const padded = value >= 1 && line.charCodeAt(at) === ZERO;
-      if (!(value <= Number.MAX_SAFE_INTEGER) || padded || (end < line.length && line.charCodeAt(end) !== stop)) {
-        end = line.indexOf(delimiter, at);
-        if (end < 0) end = line.length;
-        value = this.read(line.slice(at, end), row, column);
+      if (
+        !(value <= Number.MAX_SAFE_INTEGER) ||
+        bytes[end] !== stop ||
+        (bytes[at] === ZERO && isDigit(bytes[at + 1]))
+      ) {
+        end = bytes.indexOf(stop, at);
+        value = this.read(run.slice(at, end), row, column);
       }
       values[column] = value;
       at = end + 1;
     }
-    return { at, column };
+    return { column, rest: at <= run.length ? run.slice(at).split(delimiter) : [] };
   }
 
-  /**
-   * Reads as much of a decimal number as there is. Digits that a double holds, times or over a power of
-   * ten that it holds, round correctly (Clinger 1990, "How to read floating point numbers accurately").
-   */
-  private scan(text: string, start: number, stop: number, row: number): number {
-    const { length } = text;
-    let at = start;
-    const sign = at < length ? text.charCodeAt(at) : 0;
-    if (sign === MINUS || sign === PLUS) at++;
-    const firstDigit = at;
-    let [digits, markAt, mark, code] = [0, -1, 0, 0];
-    for (; at < length; at++) {
-      code = text.charCodeAt(at);
-      if (code >= ZERO && code <= NINE) digits = digits * 10 + (code - ZERO);
-      else if (markAt < 0 && code !== stop && this.isMark(code)) {
-        markAt = at;
-        mark = code;
-      } else break;
+  /** Reads as much of a decimal number as there is. `stop` ends a cell, and the last one too. */
+  private scan(bytes: Uint8Array, start: number, stop: number, row: number): number {
+    const sign = bytes[start];
+    const first = sign === MINUS || sign === PLUS ? start + 1 : start;
+    let at = first;
+    let head = 0;
+    let code = bytes[at];
+    for (; isDigit(code); code = bytes[++at]) head = head * 10 + (code - ZERO);
+    let digits = at - first;
+    let power = 0;
+    let tail = 0;
+    const mark = code !== stop && this.isMark(code) ? code : 0;
+    if (mark !== 0) {
+      const fraction = ++at;
+      const headEnd = at + EXACT_DIGITS - digits;
+      for (code = bytes[at]; isDigit(code) && at < headEnd; code = bytes[++at]) head = head * 10 + (code - ZERO);
+      for (; isDigit(code); code = bytes[++at]) tail = tail * 10 + (code - ZERO);
+      power = fraction - at;
     }
     this.end = at;
-    if (at - firstDigit === (markAt < 0 ? 0 : 1)) return Number.NaN;
+    const headIsExact = digits <= EXACT_DIGITS;
+    digits -= power;
+    if (digits === 0) return Number.NaN;
 
-    let power = markAt < 0 ? 0 : markAt + 1 - at;
-    if (at < length && (code | 32) === SMALL_E) power += this.scanExponent(text, at + 1);
-    if (mark !== 0 && mark !== this.settledMark) this.noteMark(text, start, mark, stop, row);
-    if (digits > Number.MAX_SAFE_INTEGER || !(Math.abs(power) < POWERS_OF_TEN.length)) {
-      const written = text.slice(start, this.end);
-      return Number(mark === COMMA ? written.replace(',', '.') : written);
-    }
-    const size = power < 0 ? digits / POWERS_OF_TEN[-power] : digits * POWERS_OF_TEN[power];
+    if ((code | 32) === SMALL_E) power += this.scanExponent(bytes, at + 1);
+    // A date or a version only begins like a number.
+    if (mark !== 0 && mark !== this.settledMark && bytes[this.end] === stop)
+      this.noteMark(this.scanned(bytes, start), mark, row);
+    const size =
+      digits <= EXACT_DIGITS ? shortDecimal(head, power) : longDecimal(head, tail, digits - EXACT_DIGITS, power);
+    if (!headIsExact || Number.isNaN(size)) return Number(this.scanned(bytes, start).replace(',', '.'));
     return sign === MINUS ? -size : size;
+  }
+
+  private scanned(bytes: Uint8Array, start: number): string {
+    return decoder.decode(bytes.subarray(start, this.end));
   }
 
   private isMark(code: number): boolean {
@@ -135,23 +169,17 @@ export class CellReader {
   }
 
   /** Moves `end` past the exponent, if it has digits. */
-  private scanExponent(text: string, start: number): number {
-    const sign = text.charCodeAt(start);
+  private scanExponent(bytes: Uint8Array, start: number): number {
+    const sign = bytes[start];
     let exponent = 0;
-    for (let at = sign === MINUS || sign === PLUS ? start + 1 : start; at < text.length; this.end = ++at) {
-      const code = text.charCodeAt(at);
-      if (code < ZERO || code > NINE) break;
-      exponent = exponent * 10 + (code - ZERO);
-    }
+    for (let at = sign === MINUS || sign === PLUS ? start + 1 : start; isDigit(bytes[at]); this.end = ++at)
+      exponent = exponent * 10 + (bytes[at] - ZERO);
     return sign === MINUS ? -exponent : exponent;
   }
 
-  private noteMark(line: string, start: number, mark: number, stop: number, row: number): void {
-    // A date or a version only begins like a number.
-    if (this.end < line.length && line.charCodeAt(this.end) !== stop) return;
-    const text = line.slice(start, this.end);
+  private noteMark(text: string, mark: number, row: number): void {
     const kind = mark === COMMA ? 'comma' : 'point';
-    const use = this.marks[kind] ?? { row, text: keptText(text), certain: false };
+    const use = this.marks[kind] ?? { row, text, certain: false };
     this.marks[kind] = use;
     use.certain ||= !/^[+-]?[1-9]\d{0,2}[.,]\d{3}$/.test(text);
     if (use.certain) this.settledMark = mark;
@@ -159,10 +187,11 @@ export class CellReader {
 
   /** Levels repeat, so they share one string. */
   private intern(text: string): string {
+    if (this.interned.size === MOST_INTERNED) return keptText(text);
     const known = this.interned.get(text);
     if (known !== undefined) return known;
     const copy = keptText(text);
-    if (this.interned.size < MOST_INTERNED) this.interned.set(copy, copy);
+    this.interned.set(copy, copy);
     return copy;
   }
 }

@@ -9,6 +9,9 @@ export interface Contents {
   slice(start: number, end: number): { arrayBuffer(): Promise<ArrayBuffer> };
 }
 
+const LINE_FEED = 10;
+const RETURN = 13;
+
 /** A file's first bytes, one character each. */
 export async function signatureOf(contents: Contents, length = 8): Promise<string> {
   return String.fromCharCode(...new Uint8Array(await contents.slice(0, Math.min(length, contents.size)).arrayBuffer()));
@@ -20,37 +23,57 @@ export function unreadable(source: string, cause: unknown): InputError {
   return new InputError(`${source} could not be read: ${(cause as Error).message}`, { cause });
 }
 
-/** The lines of UTF-8 text, plain or gzipped, a batch at a time. */
-export async function* readLines(contents: Contents, source: string): AsyncGenerator<string[]> {
+/** A file's bytes, gunzipped if need be, in blocks that end with a line. Whole blocks decode fastest. */
+async function* readBlocks(contents: Contents, source: string): AsyncGenerator<Uint8Array> {
   checkLimit('bytes of text', contents.size, source);
   const gzipped = (await signatureOf(contents)).startsWith('\x1f\x8b');
-  const bytes = gzipped ? contents.stream().pipeThrough(new DecompressionStream('gzip')) : contents.stream();
-  const reader = bytes.pipeThrough(new TextDecoderStream('utf-8', { fatal: true })).getReader();
-  const next = () =>
-    reader.read().catch((cause) => {
-      if (!/decod|encoded/i.test(cause.message)) throw unreadable(source, cause);
-      throw new InputError(`${source} is not UTF-8 text; save it as "CSV UTF-8"`, { cause });
-    });
-
-  let [partial, afterReturn, size, count] = ['', false, 0, 0];
+  const reader = (
+    gzipped ? contents.stream().pipeThrough(new DecompressionStream('gzip')) : contents.stream()
+  ).getReader();
+  let block = new Uint8Array(0);
+  let [held, size] = [0, 0];
   try {
-    for (let chunk = await next(); !chunk.done; chunk = await next()) {
-      const text: string = afterReturn && chunk.value[0] === '\n' ? chunk.value.slice(1) : chunk.value;
-      if (text.includes('\0')) throw new InputError(`${source} is not UTF-8 text; save it as "CSV UTF-8"`);
-      afterReturn = text.endsWith('\r');
-      const lines = (text.includes('\r') ? text.replaceAll(/\r\n?/g, '\n') : text).split('\n');
-      lines[0] = partial + lines[0];
-      checkLimit('characters in a line', lines[0].length, source);
-      partial = lines.pop() as string;
-      size += text.length;
-      count += lines.length;
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      const bytes = chunk.value;
+      size += bytes.length;
       checkLimit('bytes of text', size, source);
-      checkLimit('rows', count, source);
-      yield lines;
+      if (held + bytes.length > block.length) {
+        const larger = new Uint8Array(2 * (held + bytes.length));
+        larger.set(block.subarray(0, held));
+        block = larger;
+      }
+      block.set(bytes, held);
+      // A return at the very end may be half of a line's end.
+      const end = bytes.lastIndexOf(LINE_FEED) + 1 || bytes.subarray(0, -1).lastIndexOf(RETURN) + 1;
+      if (end > 0) {
+        yield block.subarray(0, held + end);
+        block.set(bytes.subarray(end));
+        held = 0;
+      }
+      held += bytes.length - end;
+      checkLimit('bytes in a line', held, source);
     }
-    yield [partial];
+    yield block.subarray(0, held);
+  } catch (error) {
+    throw unreadable(source, error);
   } finally {
     await reader.cancel().catch(() => {});
+  }
+}
+
+/** The lines of UTF-8 text, plain or gzipped, a batch at a time. */
+export async function* readLines(contents: Contents, source: string): AsyncGenerator<string[]> {
+  const decoder = new TextDecoder();
+  let count = 0;
+  for await (const block of readBlocks(contents, source)) {
+    const text = decoder.decode(block);
+    if (text.includes('\ufffd') || text.includes('\0'))
+      throw new InputError(`${source} is not UTF-8 text; save it as "CSV UTF-8"`);
+    const lines = text.split(text.includes('\r') ? /\r\n?|\n/ : '\n');
+    if (lines.at(-1) === '') lines.pop();
+    count += lines.length;
+    checkLimit('rows', count, source);
+    yield lines;
   }
 }
 
@@ -60,7 +83,7 @@ export async function readText(contents: Contents, source: string): Promise<stri
   let size = 0;
   for await (const lines of readLines(contents, source)) {
     for (const line of lines) size += all[all.push(line) - 1].length;
-    checkLimit('characters in a line', size, source);
+    checkLimit('bytes in a line', size, source);
   }
   return all.join('\n');
 }

@@ -14,7 +14,8 @@ export interface Header {
 
 /** `!` begins GEO's lines of metadata. `#N/A` is a missing value. */
 export function isComment(text: string): boolean {
-  return /^"?(#(?!N\/A)|!)/.test(text);
+  const first = text[text[0] === '"' ? 1 : 0];
+  return first === '!' || (first === '#' && !text.startsWith('#N/A'));
 }
 
 /** The number of cells up to the last that is filled. */

@@ -1,5 +1,5 @@
 /** Tells the columns that name samples from those that measure them. */
-import { isWhole, looksLikeNumber } from './cells.ts';
+import { isWhole } from './cells.ts';
 import { type Column, type Frame, textAt } from './frame.ts';
 import { range } from './table.ts';
 
@@ -40,11 +40,12 @@ function isIdHeader(name: string): boolean {
 }
 
 function holdsIds(column: Column, ids: string[], header: string, isFirst: boolean): boolean {
-  if (ids.every((id) => id === '') || ids.some((id) => looksLikeNumber(id) && !isWhole(id)))
-    return isFirst && header === '';
+  const measures = column.numbers.some((value) => !Number.isNaN(value) && !(Number.isInteger(value) && value >= 0));
+  if (measures || ids.every((id) => id === '')) return isFirst && header === '';
+  if (isFirst && isIdHeader(header)) return true;
   const distinct = new Set(ids).size;
   // Few values under such a header are a grouping, such as a donor's.
-  if (isIdHeader(header)) return isFirst || distinct > ids.length / 2 || ids.every(isWhole);
+  if (isIdHeader(header)) return distinct > ids.length / 2 || ids.every(isWhole);
   if (ids.every(isWhole)) return isFirst && ids.length >= LEAST_TO_TELL && countsUpward(column.numbers);
   const words = ids.filter((id) => !isWhole(id));
   const enough = isFirst || ids.length >= LEAST_TO_TELL;

@@ -12,7 +12,6 @@ const SUMMARY_ROW = /^((grand )?totals?|sum|mean|average):?$/i;
 /** The end of a line that has no quotes, and so needs no splitting. */
 export interface Run {
   text: string;
-  start: number;
   delimiter: string;
 }
 
@@ -40,27 +39,27 @@ export class TableBuilder {
   add(line: number, cells: string[], run?: Run): void {
     const { row, header } = this;
     const index = this.lines.length;
-    const rest = (from: number) => (run && from <= run.text.length ? run.text.slice(from).split(run.delimiter) : []);
     const isRemark = isComment(cells[0]);
     if (run && (header.indent > 0 || isRemark)) {
-      this.add(line, cells.concat(rest(run.start)));
+      this.add(line, cells.concat(run.text.split(run.delimiter)));
       return;
     }
     if (isRemark && spanOf(cells) < row.length) return;
-    if (spanOf(cells.slice(0, header.indent)) > 0) throw this.error(line, 'there is a cell to the left of the table');
+    if (header.indent > 0 && spanOf(cells.splice(0, header.indent)) > 0)
+      throw this.error(line, 'there is a cell to the left of the table');
 
-    const own = cells.slice(header.indent);
-    let count = Math.min(own.length, row.length);
-    for (let j = 0; j < count; j++) row[j] = this.cells.read(own[j], index, j);
-    let extra = own.slice(count);
+    let count = Math.min(cells.length, row.length);
+    for (let j = 0; j < count; j++) row[j] = this.cells.read(cells[j], index, j);
+    let extra = cells.slice(count);
     if (run) {
-      const { at, column } = this.cells.readRun(run.text, run.start, run.delimiter, index, count, row);
-      [count, extra] = [column, extra.concat(rest(at))];
+      const { column, rest } = this.cells.readRun(run.text, run.delimiter, index, count, row);
+      count = column;
+      if (rest.length > 0) extra = extra.concat(rest);
     }
     // A separator at the end of a line makes no column.
     count += spanOf(extra);
     if (count !== row.length) throw this.error(line, `there are ${count} cells, but the header has ${row.length}`);
-    this.keep(line, own[0].trim());
+    this.keep(line, this.cells.words.get(0)?.[index] ?? keptText(cells[0].trim()));
   }
 
   lineOf(row: number): number {
@@ -100,7 +99,7 @@ export class TableBuilder {
       this.bands.push(band);
     }
     band.values.set(row, band.count++ * row.length);
-    this.rowNames.push(keptText(name));
+    this.rowNames.push(name);
     checkLimit('cells', lines.push(line) * row.length, this.source);
   }
 

@@ -33,7 +33,9 @@ export interface Table {
 }
 
 export function range(length: number): number[] {
-  return Array.from({ length }, (_, index) => index);
+  const indices = new Array<number>(length);
+  for (let index = 0; index < length; index++) indices[index] = index;
+  return indices;
 }
 
 /** A choice of a table's cells. The indices in each list are distinct. */
@@ -55,7 +57,7 @@ export async function visitBands(
   if (strips.length === 0 || within.length === 0) return;
   const placeOfStrip = new Int32Array(stripCount).fill(-1);
   for (const [place, strip] of strips.entries()) placeOfStrip[strip] = place;
-  const inner = { offsets: Int32Array.from(within), places: Int32Array.from(within.keys()) };
+  const inner = { offsets: Int32Array.from(within), places: Int32Array.from(range(within.length)) };
 
   let left = strips.length;
   for await (const { first, count, values } of table.bands()) {

@@ -61,7 +61,7 @@ class DelimitedReader {
       const cells = isComment(text) ? looseCells(head, delimiter) : splitCells({ text: head, line }, delimiter, source);
       if (dialect?.takes(text)) continue;
       if (dialect) cells.splice(1, dialect.labelColumns);
-      builder.add(line, cells, end < 0 ? undefined : { text, start: end + 1, delimiter });
+      builder.add(line, cells, end < 0 ? undefined : { text: text.slice(end + 1), delimiter });
     }
   }
 
@@ -90,7 +90,7 @@ export async function readDelimited(contents: Contents, source: string, decimal?
   let reader: DelimitedReader | undefined;
   for await (const lines of readLines(contents, source)) {
     if (reader) reader.add(records.take(lines));
-    else if (lines.length > 0) {
+    else {
       opening = opening.concat(records.take(lines));
       if (showsLayout(opening)) reader = new DelimitedReader(source, opening.splice(0), decimal);
     }

@@ -19,6 +19,7 @@ export function tidy(text: string, delimiter: string): string {
 }
 
 function parse(text: string, delimiter: string): { cells: string[]; problem?: string } {
+  if (!text.includes('"')) return { cells: text.split(delimiter) };
   const { data, errors } = new Papa.Parser({ delimiter }).parse(
     text.trimEnd().endsWith('"') ? text.trimEnd() : text,
     0,
