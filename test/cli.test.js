@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { afterAll, expect, test } from 'vitest';
-import { crossValidate, predict, screen, selectModel, simulateExpression } from '../src/index.ts';
+import { afterAll, describe, expect, test } from 'vitest';
+import { crossValidate, groupLasso, lasso, predict, screen, selectModel, simulateExpression } from '../src/index.ts';
 import { onEachGpu } from './support/environment.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -155,6 +155,80 @@ test('fit passes on weights, covariates and groups', async () => {
   const groups = names.with(0, null).with(2, 'pair').with(8, 'pair');
   const { meanLoss, lambda1se } = await crossValidate(x, y, { weights, groups, folds: 4, seed: 1 });
   expect(JSON.parse(run('fit', file, ...flags).stdout)).toMatchObject({ meanLoss, model: { lambda: lambda1se } });
+});
+
+describe('genes in rows, with the samples in a second file', () => {
+  const ids = y.map((_, i) => `m${i}`);
+  const genes = save(
+    'genes.tsv',
+    [['gene', ...ids], ...names.map((name, j) => [name, ...x.map((row) => row[j])])]
+      .map((row) => row.join('\t'))
+      .join('\n'),
+  );
+  const sites = y.map((_, i) => ['east', 'north', 'west'][i % 3]);
+  const shifted = y.map((value, i) => value + 5 * (i % 3));
+  const rows = ids.map((id, i) => [id, y[i], shifted[i], sites[i], y[i] > y[0] ? 'ill' : 'well']).toReversed();
+  const samples = save('samples.csv', ['mouse,y,shifted,site,state', ...rows].join('\n'));
+  const layout = [genes, '--transpose', '--samples', samples];
+
+  test('are screened and studied', () => {
+    expect(JSON.parse(run('screen', ...layout, '--response', 'y', '--keep', '5', '--json').stdout)).toMatchObject(
+      expected,
+    );
+    expect(run('screen', ...layout, '--response', 'state', '--case', 'ill').stdout).toMatch(
+      /^20 samples, 40 variables, response state=ill\nstate is coded 1 for ill/,
+    );
+    expect(run('study', genes, '--transpose', '--runs', '2', '--s0', '2').stdout).toMatch(
+      /^genes: 20 samples, 40 variables/,
+    );
+  });
+
+  test('are fitted with a text covariate, which predict codes alike', async () => {
+    const model = join(folder, 'sites', 'model.json');
+    run(
+      'fit',
+      ...layout,
+      '--response',
+      'shifted',
+      '--covariates',
+      'site',
+      '--lambda',
+      '0.3',
+      '--out',
+      join(folder, 'sites'),
+    );
+    const coded = x.map((row, i) => [...row, Number(sites[i] === 'north'), Number(sites[i] === 'west')]);
+    const fit = await lasso(coded, shifted, { lambdas: [0.3], penaltyFactors: [...names.map(() => 1), 0, 0] });
+    const predictions = await predict(fit, coded);
+    expect(JSON.parse(run('predict', ...layout, '--model', model, '--json').stdout)).toMatchObject({
+      samples: ids,
+      predictions,
+    });
+    const one = (site) => save('one.csv', `site,${names}\n${site},${x[2]}`);
+    expect(JSON.parse(run('predict', one('west'), '--model', model, '--json').stdout).predictions).toEqual([
+      predictions[2],
+    ]);
+    expect(run('predict', one('south'), '--model', model)).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/has "south"/),
+    });
+  });
+});
+
+test("a text column's indicators are selected together", async () => {
+  const levels = y.map((_, i) => 'abc'[i % 3]);
+  const file = save('factor.csv', lines.map((line, i) => `${line},${levels[i - 1] ?? 'kind'}`).join('\n'));
+  const coded = x.map((row, i) => [...row, Number(levels[i] === 'b'), Number(levels[i] === 'c')]);
+  const { coefficients } = await groupLasso(coded, y, { groups: [...names, 'kind', 'kind'], lambdas: [0.01] });
+  expect(JSON.parse(run('fit', file, '--response', 'y', '--lambda', '0.01', '--json').stdout)).toMatchObject({
+    coefficients,
+  });
+});
+
+test('standard input may be gzipped', () => {
+  const args = ['dist/node/cli.js', 'screen', '-', '--response', 'y', '--keep', '5', '--json'];
+  const { stdout } = spawnSync(process.execPath, args, { cwd: root, input: gzipSync(lines.join('\n')) });
+  expect(JSON.parse(stdout)).toMatchObject(expected);
 });
 
 test('study mirror writes its curves', () => {

@@ -66,6 +66,17 @@ function gpuPays({ replicates, seconds, hostShare }: Job, threads: number): bool
   return onGpu + (gpuStarted ? GPU_CALL_SECONDS : GPU_START_SECONDS) < onCpu;
 }
 
+/** Rejects as soon as `signal` says so. An upload or a compilation cannot be stopped, and is left to end. */
+function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    void work.then(resolve, reject).then(() => signal.removeEventListener('abort', abort));
+  });
+}
+
 /** One public call's use of the engine: its backend, its progress and its warnings. */
 export class Session {
   readonly control: Control;
@@ -98,7 +109,7 @@ export class Session {
       return session;
     try {
       const { openGpuBackend } = await import('./gpu/backend.ts');
-      const backend = await openGpuBackend();
+      const backend = await unlessAborted(openGpuBackend(), options.signal);
       gpuStarted = !backend.gpu.software;
       if (insists || gpuStarted) session.backend = backend;
     } catch (error) {
@@ -110,7 +121,7 @@ export class Session {
   /** Runs a backend operation. If the GPU fails under `auto`, the CPU takes over. */
   async run<Result>(operation: (backend: Backend, control: Control) => Promise<Result>): Promise<Result> {
     try {
-      return await operation(this.backend, this.control);
+      return await unlessAborted(operation(this.backend, this.control), this.options.signal);
     } catch (error) {
       if (this.options.backend === 'gpu' || !(error instanceof GpuError)) throw error;
       this.warn(`The work was finished on the CPU. ${error.message}`);
