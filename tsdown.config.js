@@ -16,5 +16,13 @@ const shared = { plugins: [inlineAssets], fixedExtension: false, target: 'es2023
 
 export default defineConfig([
   { ...shared, platform: 'node', outDir: 'dist/node', entry: { ...library, cli: 'src/cli/main.ts' }, dts: true },
-  { ...shared, platform: 'browser', outDir: 'dist/browser', entry: library, dts: false },
+  // Vite's development server loads the worker as it is, so it must import no CommonJS.
+  {
+    ...shared,
+    platform: 'browser',
+    outDir: 'dist/browser',
+    entry: library,
+    dts: false,
+    deps: { alwaysBundle: [/^seedrandom/] },
+  },
 ]);

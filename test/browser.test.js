@@ -1,16 +1,12 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
 import { build, preview } from 'vite';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import * as lassoscreen from '../src/index.ts';
+import { chromiumPath as executablePath } from './support/chromium.js';
 import { largestDifference } from './support/data.js';
 import { describeWith } from './support/environment.js';
 
-const executablePath = process.env.PATH.split(delimiter)
-  .map((folder) => join(folder, 'chromium'))
-  .find(existsSync);
 const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 
 /** Runs in Node and in the page. The CPU's study is long enough to need workers. */
