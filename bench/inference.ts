@@ -3,7 +3,18 @@ import { parseArgs } from 'node:util';
 import { formatTable } from '../src/cli/terminal.ts';
 import { matrixOf } from '../src/data/design.ts';
 import { indices, RandomStream } from '../src/data/random.ts';
-import { type Design, type Finding, type Interval, multiSplit } from '../src/index.ts';
+import {
+  type Design,
+  debiasedLasso,
+  type Family,
+  type Finding,
+  type Interval,
+  multiSplit,
+  type Nodewise,
+  nodewiseLasso,
+  ridgeProjection,
+  stabilitySelection,
+} from '../src/index.ts';
 import { loadDatasets } from './data.ts';
 import { mean, mostVariable, percent, quantile, signalOn } from './simulation.ts';
 
@@ -24,21 +35,38 @@ const threads = flags.threads ? Number(flags.threads) : undefined;
 
 interface Outcome {
   findings: Pick<Finding, 'variable' | 'standIns'>[];
-  /** Unadjusted, one for each variable. */
-  intervals?: Interval[];
+  unadjustedIntervals?: Interval[];
 }
 
 type Method = (design: Design, y: number[], seed: number) => Promise<Outcome>;
 
+/** Each design's nodewise regressions serve all its runs. */
+const nodewiseOf = new Map<Design, Promise<Nodewise>>();
+
+async function splitting(design: Design, y: number[], seed: number, family: Family): Promise<Outcome> {
+  const result = await multiSplit(design, y, { splits: Number(flags.splits), family, seed, threads });
+  // The classes come from a threshold, so they have no true log-odds to cover.
+  return {
+    findings: result.findings,
+    unadjustedIntervals: family === 'gaussian' ? result.unadjustedIntervals : undefined,
+  };
+}
+
 const METHODS: Record<string, Method> = {
-  async multiSplit(design, y, seed) {
-    const { findings, unadjustedIntervals } = await multiSplit(design, y, {
-      splits: Number(flags.splits),
-      seed,
-      threads,
-    });
-    return { findings, intervals: unadjustedIntervals };
+  multiSplit: (design, y, seed) => splitting(design, y, seed, 'gaussian'),
+  async debiasedLasso(design, y, seed) {
+    nodewiseOf.set(design, nodewiseOf.get(design) ?? nodewiseLasso(design, { seed: 1, threads }));
+    return debiasedLasso(design, y, { nodewise: await nodewiseOf.get(design), seed, threads });
   },
+  ridgeProjection: (design, y, seed) => ridgeProjection(design, y, { seed, threads }),
+  stabilitySelection: (design, y, seed) => stabilitySelection(design, y, { seed, threads }),
+  'logistic split': (design, y, seed) =>
+    splitting(
+      design,
+      y.map((value) => Number(value > 0)),
+      seed,
+      'binomial',
+    ),
 };
 
 /** Random actives with coefficients of ±1 for each standard deviation. */
@@ -48,7 +76,7 @@ async function simulate(design: Design, method: Method, actives: number, seed: n
   const signal = signalOn(design, [...beta]);
   const sigma = actives > 0 ? Math.sqrt(mean(signal.map((value) => value ** 2))) / SNR : 1;
   const y = signal.map((value) => value + sigma * random.normal());
-  const { findings, intervals } = await method(design, y, seed);
+  const { findings, unadjustedIntervals: intervals } = await method(design, y, seed);
   const sets = findings.map(({ variable, standIns }) => [variable, ...standIns]);
   const { scales } = matrixOf(design);
   const coverage = (variables: number[]) =>

@@ -59,8 +59,10 @@ fn sweep(size: u32, count: u32) {
     let slot = listed[turn];
     for (var k = 0u; k < SLOTS_PER_THREAD; k++) {
       if thread + k * THREADS != slot { continue; }
-      let free = own[k].beta + own[k].gradient;
-      let beta = sign(free) * max(abs(free) - own[k].threshold, 0.0) / (1.0 + own[k].ridge);
+      var squares = 1.0;
+      if LOGISTIC { squares = gramEntry(slot, slot); }
+      let free = squares * own[k].beta + own[k].gradient;
+      let beta = sign(free) * max(abs(free) - own[k].threshold, 0.0) / (squares + own[k].ridge);
       sweepChange[turn % 2u] = beta - own[k].beta;
       own[k].beta = beta;
     }

@@ -4,7 +4,7 @@ const HEADER_WORDS = 3u;
 
 // A word in each half of the entries: the model's size, and the number of true actives in it.
 const COUNTS = 0u;
-// One word: the squared error, averaged with the held-out weights.
+// One word: the squared error or the deviance, averaged with the held-out weights.
 const LOSSES = 1u;
 // What the CPU needs to finish in f64: the number of slots, the largest pull outside them, then
 // `capacity` positions and `capacity` coefficients.
@@ -35,8 +35,8 @@ fn record(path: ptr<function, Path>, violation: f32) {
   }
   if job.summary == LOSSES {
     for (var quad = thread; quad < job.quads; quad += THREADS) {
-      let residual = vectors[residualAt(quad)];
-      own.z += dot(inputQuad(view.heldOut, quad) * residual, residual);
+      let losses = heldOutLossOf(inputQuad(view.response, quad), vectors[fittedAt(quad)] + (*path).intercept);
+      own.z += dot(inputQuad(view.heldOut, quad), losses);
     }
   }
   let sums = reduce(own, 0.0).sums;
@@ -50,13 +50,15 @@ fn record(path: ptr<function, Path>, violation: f32) {
   }
 
   let replicate = replicates[(*path).replicate];
-  let explained = 1.0 - (*path).residualSquares;
-  let gain = (*path).recordedSquares - (*path).residualSquares;
-  (*path).recordedSquares = (*path).residualSquares;
+  let explained = 1.0 - (*path).loss;
+  let gain = (*path).recordedLoss - (*path).loss;
+  (*path).recordedLoss = (*path).loss;
   (*path).worst = max((*path).worst, violation);
   (*path).step++;
   let mayStop = replicate.mayStopEarly == 1u && f32((*path).step) >= LEAST_STEPS;
-  let stalled = mayStop && (explained > ENOUGH_DEVIANCE || gain < LEAST_GAIN * explained);
+  // A tapered fit stands still until the next variable enters.
+  let flat = replicate.taperEnd == 0.0 && gain < LEAST_GAIN * select(explained, 1.0, LOGISTIC);
+  let stalled = mayStop && (explained > ENOUGH_DEVIANCE || flat);
   if stalled || (*path).step == replicate.steps || counts.x >= replicate.maxSize { (*path).status = DONE; }
 }
 

@@ -25,7 +25,10 @@ fn startPath(replicate: u32) -> Path {
   path.replicate = replicate;
   path.status = select(RUNNING, NEEDS_F64, reduceSum(unresolved) > 0.0);
   path.nullGradient = -1.0;
-  for (var quad = thread; quad < job.quads; quad += THREADS) { vectors[residualAt(quad)] = vec4f(); }
+  for (var quad = thread; quad < job.quads; quad += THREADS) {
+    vectors[residualAt(quad)] = vec4f();
+    vectors[curvatureAt(quad)] = inputQuad(view.weights, quad);
+  }
   updateResidual(&path);
   return path;
 }

@@ -8,7 +8,8 @@
 //   solve   minimise over the working set, and update the residual
 //
 // What depends on the penalty is in variables.wgsl and minimise.wgsl, or else, for a group lasso,
-// in groups.wgsl and group-minimise.wgsl.
+// in groups.wgsl and group-minimise.wgsl. What depends on the loss is in squared-loss.wgsl, or else,
+// for two classes, in logistic-loss.wgsl.
 
 // One variable of the working set.
 struct Slot {
@@ -46,8 +47,12 @@ struct Path {
   goal: f32,
   lastLevel: f32,
   earlierLevel: f32,
-  residualSquares: f32,
-  recordedSquares: f32,
+  // The loss over the null model's: now, and at the last fit recorded.
+  loss: f32,
+  recordedLoss: f32,
+  // A logistic fit's intercept, and its solves since the Gram matrix was last built afresh.
+  intercept: f32,
+  staleness: u32,
   residualSum: f32,
   // The residual is `shrink` times the one before, plus a vector of norm `drift`.
   shrink: f32,
@@ -74,14 +79,27 @@ fn slotAt(slot: u32) -> u32 {
   return place * job.capacity + slot;
 }
 
-// After the multiplier, which is the weighted residual, a place's vectors hold the residual, the
-// slots' columns and their Gram matrix. Neighbouring slots are neighbours in memory in both.
+// A place's vectors begin with this many over the rows: the multiplier, which is the weighted residual,
+// then the next three. The slots' columns and their Gram matrix follow, and in both of those
+// neighbouring slots are neighbours in memory.
+const ROW_VECTORS = 4u;
+
 fn residualAt(quad: u32) -> u32 {
   return multiplierAt(job.quads + quad);
 }
 
+// The linear predictor, without a logistic fit's intercept.
+fn fittedAt(quad: u32) -> u32 {
+  return multiplierAt(2u * job.quads + quad);
+}
+
+// The weights that the Gram matrix is built with.
+fn curvatureAt(quad: u32) -> u32 {
+  return multiplierAt(3u * job.quads + quad);
+}
+
 fn slotColumnAt(slot: u32, quad: u32) -> u32 {
-  return multiplierAt(2u * job.quads + quad * job.capacity + slot);
+  return multiplierAt(ROW_VECTORS * job.quads + quad * job.capacity + slot);
 }
 
 // The products of `slot` with the four slots from 4·otherQuad.

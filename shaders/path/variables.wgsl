@@ -19,12 +19,23 @@ fn slopeOf(beta: f32, gradient: f32, threshold: f32, ridge: f32) -> f32 {
   return gradient - ridge * beta - threshold * sign(beta);
 }
 
+// The share of the lasso's slope that a tapered penalty has at a coefficient of this size.
+fn taperAt(size: f32, l1: f32) -> f32 {
+  return saturate((view.taperEnd - size / l1) / (view.taperEnd - view.taperStart));
+}
+
+// Also gives a tapered penalty's slots the weights that their new coefficients call for.
 fn largestViolation(path: Path) -> f32 {
   let penalty = penaltyOf(path);
   var worst = 0.0;
   for (var slot = thread; slot < path.size; slot += THREADS) {
-    let member = slots[slotAt(slot)];
+    var member = slots[slotAt(slot)];
     if member.position == NONE { continue; }
+    if view.taperEnd > 0.0 && penalty.l1 > 0.0 && penaltyFactorOf(member.position) > 0.0 {
+      let factor = penaltyFactorOf(member.position);
+      member.l1Weight = factor / member.spread * taperAt(abs(member.beta) / member.spread, penalty.l1 * factor);
+      slots[slotAt(slot)].l1Weight = member.l1Weight;
+    }
     let ridge = penalty.l2 * member.l1Weight / member.spread;
     let slope = slopeOf(member.beta, member.gradient, penalty.l1 * member.l1Weight, ridge);
     worst = max(worst, abs(slope) / violationUnit(path, member.spread));

@@ -40,7 +40,7 @@ struct Job {
 
 // Arrays are offsets in `inputs`, or NONE.
 struct Replicate {
-  // Centred and scaled, with a value for every row.
+  // Centred and scaled, or else 0 and 1, with a value for every row.
   response: u32,
   weights: u32,
   columns: u32,
@@ -59,6 +59,11 @@ struct Replicate {
   // How many eigenvalues of the rows' Gram matrix are known to be zero.
   nullity: u32,
   alpha: f32,
+  // The penalty's slope falls to 0 between these multiples of l1. An end of 0 means that it does not.
+  taperStart: f32,
+  taperEnd: f32,
+  // The loss of the model without variables.
+  nullLoss: f32,
   // A group lasso's groups: their positions, one group after another, and where each begins.
   groupCount: u32,
   groupPositions: u32,

@@ -193,7 +193,7 @@ async function exactBias(
 function sensitivities(refit: Refit, y: Float64Array, sigma: number, plan: Plan): RefitSensitivity[] {
   const { fit, map, spreads } = refit;
   const { selected } = plan;
-  const df = plan.sigma ? Number.POSITIVE_INFINITY : refit.df;
+  const df = plan.sigma ? null : refit.df;
   const critical = criticalValue(plan.significance / selected.length, df);
   return fit.duals.map((dual, j) => {
     const estimate = dot(dual, y);

@@ -37,8 +37,28 @@ export interface Groups {
   weights: Float64Array;
 }
 
+/** `binomial` is the logistic loss, for a response of 0 and 1. */
+export const FAMILIES = ['gaussian', 'binomial'] as const;
+
+export type Family = (typeof FAMILIES)[number];
+
+/**
+ * A penalty whose slope falls with the size t of a standardised coefficient: from λ up to t = `start`·λ,
+ * in a straight line to 0 at t = `end`·λ. SCAD starts at 1 and MCP at 0.
+ */
+export interface Taper {
+  start: number;
+  end: number;
+}
+
 export interface PathReplicate extends Replicate {
   alpha: number;
+  /** Default: `gaussian`. It is the same throughout a batch. A binomial fit has no groups and no refit. */
+  family?: Family;
+  /** Makes the lasso's penalty concave. It needs α = 1. */
+  taper?: Taper;
+  /** Positions that may not enter the model. */
+  excluded?: number[];
   /** Makes this a group lasso. It needs α = 1, standard scaling and no penalty factors. */
   groups?: Groups;
   /** Decreasing values that replace the batch's grid. They are never cut short by the fit's quality. */
@@ -57,9 +77,14 @@ export interface PathReplicate extends Replicate {
   truth?: Uint32Array;
   /** For `losses`: a weight for each row, summing to 1. */
   heldOut?: Float64Array;
+  /** For `losses` of a binomial fit: what to measure instead of the deviance. */
+  measure?: ClassMeasure;
   /** For `projections`: a value for each row. */
   probe?: Float64Array;
 }
+
+/** The share misclassified, or one less the area under the ROC curve. */
+export type ClassMeasure = 'class' | 'auc';
 
 /** One fitted model, on the data's own scale. */
 export interface Fit {
@@ -75,13 +100,15 @@ export interface Fit {
   kkt: number;
 }
 
-/** What can be brought back from a path. Each array has one entry for each λ solved. */
+/** What can be brought back from a path. Unless it says otherwise, each array has one entry for each λ solved. */
 export interface Summaries {
   /** Always finished in f64. */
   coefficients: { fits: Fit[] };
+  /** The last fit's coefficients in the scaled problem, one for each position. Always finished in f64. */
+  scaled: { betas: Float64Array };
   /** Model sizes, and how many of each model's variables are in `truth`. */
   counts: { sizes: Uint32Array; hits: Uint32Array };
-  /** Squared errors of prediction, averaged with the `heldOut` weights. */
+  /** Squared errors of prediction, or binomial deviances, averaged with the `heldOut` weights. */
   losses: { losses: number[] };
   /** Degrees of freedom, and the product of the residuals with `probe`. Always finished in f64. */
   projections: { dfs: number[]; products: number[] };

@@ -19,8 +19,14 @@ export function rankSeconds(n: number, p: number, score: RankBatch['score']): nu
 
 /** One replicate of a batch of paths, on a view of `p` columns. */
 export function replicateSeconds(n: number, p: number, replicate: Omit<PathReplicate, 'y'>): number {
-  const { minimalRidge, lambdas, maxSteps = 100, groups } = replicate;
+  const { minimalRidge, lambdas, maxSteps = 100, groups, family, taper } = replicate;
   const steps = Math.min(maxSteps, minimalRidge ? 1 : (lambdas?.length ?? 100));
   if (hasClosedForm(replicate)) return ridgeSeconds(n, p, steps);
-  return pathSeconds(n, p) * (groups ? 8 : 1) * (maxSteps === 1 ? 0.05 : 1);
+  return (
+    pathSeconds(n, p) *
+    (groups ? 8 : 1) *
+    (family === 'binomial' ? 2 : 1) *
+    (taper ? 2 : 1) *
+    (maxSteps === 1 ? 0.05 : 1)
+  );
 }

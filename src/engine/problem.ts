@@ -9,6 +9,9 @@
  * where aⱼ = vⱼ/spreadⱼ and cⱼ = vⱼ/spreadⱼ², v is the penalty factor, and a column's spread is
  * its norm on the scale that is penalised: 1 when it is standardised and centred.
  *
+ * A binomial fit has s = 1, its own intercept, and the mean negative log-likelihood as its first term.
+ * A taper multiplies each aⱼ by a factor that depends on bⱼ, and the fit is a fixed point of that.
+ *
  * A group lasso replaces each group's columns by an orthonormal basis, and the penalty by l1·Σ mᵍ‖bᵍ‖.
  */
 import { columnOf, type Matrix, ROUNDING } from '../data/matrix.ts';
@@ -31,6 +34,8 @@ export const RULES = {
   WIDEST_STEP: 0.5,
   /** Below this share of the largest λ, such steps no longer help. */
   LAST_STEP: 1e-4,
+  /** As in glmnet, a held-out deviance keeps its probabilities this far from 0 and 1. */
+  LEAST_PROBABILITY: 1e-5,
 };
 
 export function defaultGrid(n: number, p: number): Grid {
@@ -59,9 +64,37 @@ export function mayStopEarly({ lambdas, groups }: PathReplicate): boolean {
 }
 
 /** Whether a path that may stop early ends with its latest fit. */
-export function stopsEarly(steps: number, devianceRatio: number, previousRatio: number): boolean {
+export function stopsEarly(
+  { family, taper }: PathReplicate,
+  steps: number,
+  ratio: number,
+  previousRatio: number,
+): boolean {
   if (steps < RULES.LEAST_STEPS) return false;
-  return devianceRatio > RULES.ENOUGH_DEVIANCE || devianceRatio - previousRatio < RULES.LEAST_GAIN * devianceRatio;
+  const leastGain = RULES.LEAST_GAIN * (family === 'binomial' ? 1 : ratio);
+  // A tapered fit stands still until the next variable enters.
+  return ratio > RULES.ENOUGH_DEVIANCE || (!taper && ratio - previousRatio < leastGain);
+}
+
+export function sigmoid(predictor: number): number {
+  return 1 / (1 + Math.exp(-predictor));
+}
+
+/** −log of the probability that a linear predictor gives to the class `y`. */
+export function logisticLoss(y: number, predictor: number): number {
+  const against = y === 1 ? -predictor : predictor;
+  return Math.max(against, 0) + Math.log1p(Math.exp(-Math.abs(against)));
+}
+
+/** The intercept and the loss of the binomial model that has no variables. */
+export function nullLogistic({ y, weights }: Replicate, intercept: boolean): { intercept: number; loss: number } {
+  const share = y.reduce((sum, value, i) => sum + value * (weights ? weights[i] : 1 / y.length), 0);
+  // With one class only, the best intercept would be infinite.
+  const fitted = intercept ? Math.min(Math.max(share, 1e-15), 1 - 1e-15) : 0.5;
+  return {
+    intercept: Math.log(fitted / (1 - fitted)),
+    loss: -share * Math.log(fitted) - (1 - share) * Math.log(1 - fitted),
+  };
 }
 
 export interface ScaledResponse {
@@ -73,7 +106,14 @@ export interface ScaledResponse {
   constant: boolean;
 }
 
-export function scaleResponse({ y, weights }: Replicate, intercept: boolean): ScaledResponse {
+export function scaleResponse(
+  replicate: Replicate & Pick<PathReplicate, 'family'>,
+  intercept: boolean,
+): ScaledResponse {
+  const { y, weights, family } = replicate;
+  if (family === 'binomial') {
+    return { origin: 0, shift: 0, scale: 1, constant: intercept && scaleResponse({ y, weights }, true).constant };
+  }
   const n = y.length;
   const equal = 1 / n;
   // Measuring from one of the values is exact for a small spread around a huge mean.
@@ -101,8 +141,8 @@ export function scaledValue({ origin, shift, scale, constant }: ScaledResponse, 
 }
 
 /** Whether a replicate is a ridge with every penalty positive, which has a closed form. */
-export function hasClosedForm({ alpha, penaltyFactors, lambdas }: Omit<PathReplicate, 'y'>): boolean {
-  return alpha === 0 && !penaltyFactors?.includes(0) && !lambdas?.includes(0);
+export function hasClosedForm({ alpha, family, penaltyFactors, lambdas }: Omit<PathReplicate, 'y'>): boolean {
+  return alpha === 0 && family !== 'binomial' && !penaltyFactors?.includes(0) && !lambdas?.includes(0);
 }
 
 export function widthOf(matrix: Matrix, { columns }: Replicate): number {
@@ -114,11 +154,16 @@ export function isPlain({ weights }: Replicate, { intercept, standardize }: Scal
   return !weights && intercept && standardize;
 }
 
+/** The positions that are held at zero. */
+export function closedPositions(matrix: Matrix, replicate: PathReplicate, scaling: Scaling): number[] {
+  return shadowedTwins(matrix, replicate, scaling).concat(replicate.excluded ?? []);
+}
+
 /**
  * The positions that a lasso leaves at zero because a twin takes their weight: the twin with the
  * lightest penalty, and then the lowest position. Without this rule the answer is not unique.
  */
-export function shadowedTwins(matrix: Matrix, replicate: PathReplicate, scaling: Scaling): number[] {
+function shadowedTwins(matrix: Matrix, replicate: PathReplicate, scaling: Scaling): number[] {
   const { twins, scales, means } = matrix;
   const { alpha, columns, penaltyFactors, groups } = replicate;
   if (!twins || alpha < 1 || groups) return [];

@@ -3,12 +3,16 @@ import { OptionError } from '../data/errors.ts';
 import { readIndices } from '../data/indices.ts';
 import { readVector } from '../data/input.ts';
 import { flag, list, nonNegative, numberWhere, v, wholeNumber } from '../data/options.ts';
-import type { Replicate } from '../engine/backend.ts';
+import type { Family, Replicate } from '../engine/backend.ts';
 import { defaultGrid, scaleResponse } from '../engine/problem.ts';
 import { type CommonOptions, commonOptions } from '../engine/session.ts';
+import { familyOption } from './families.ts';
 import { type GroupOptions, readGroups } from './groups.ts';
+import { type Penalty, taperOf } from './penalties.ts';
 
 export interface FitOptions extends CommonOptions {
+  /** `binomial` is logistic regression, for a response of 0 and 1. Default: `gaussian`. */
+  family?: Family;
   /** Your own values of λ, on glmnet's scale. They are solved, and returned, in decreasing order. */
   lambdas?: ArrayLike<number>;
   /** The length of the default grid, which ends early once the fit stops improving. Default: 100. */
@@ -31,6 +35,7 @@ const MOST_LAMBDAS = 10_000;
 
 export const fitOptions = {
   ...commonOptions,
+  family: familyOption,
   lambdas: v.optional(v.pipe(list(nonNegative), v.maxLength(MOST_LAMBDAS, `at most ${MOST_LAMBDAS} values`))),
   lambdaCount: v.optional(wholeNumber(1, MOST_LAMBDAS)),
   lambdaMinRatio: v.optional(numberWhere('a number between 0 and 1', (value) => value > 0 && value < 1)),
@@ -41,17 +46,19 @@ export const fitOptions = {
   refit: v.optional(flag, false),
 };
 
+export const gammaOption = v.optional(numberWhere('a number above 1', (value) => value > 1));
 export const alphaOption = numberWhere('a number from 0 to 1', (value) => value >= 0 && value <= 1);
 
 export type ParsedFitOptions = v.InferOutput<v.StrictObjectSchema<typeof fitOptions, undefined>> &
-  Partial<GroupOptions>;
+  Partial<GroupOptions> & { penalty?: Penalty; gamma?: number };
 
 /** A checked description of what to fit. */
 export type Model = ReturnType<typeof readModel>;
 
 /** Checks the options against the design. `shared` goes into every replicate, and `settings` into their batch. */
-export function readModel({ n, p }: Design, options: ParsedFitOptions) {
-  const { lambdas, weights, penaltyFactors, intercept, standardize, tolerance, refit } = options;
+export function readModel({ n, p }: Design, options: ParsedFitOptions, alphas = [1]) {
+  const { lambdas, weights, penaltyFactors, intercept, standardize, tolerance, refit, family } = options;
+  const { penalty = 'lasso', gamma } = options;
   if (weights && weights.filter((weight) => weight > 0).length < 2) {
     throw new OptionError('weights must be positive for at least 2 samples');
   }
@@ -66,6 +73,15 @@ export function readModel({ n, p }: Design, options: ParsedFitOptions) {
       'With groups there is always an intercept, columns are standardised, and groupWeights replaces penaltyFactors',
     );
   }
+  if (grouping && penalty !== 'lasso') throw new OptionError(`The ${penalty} penalty cannot be used with groups`);
+  if ((grouping || penalty !== 'lasso') && alphas.some((alpha) => alpha !== 1)) {
+    throw new OptionError(`With ${grouping ? 'groups' : `the ${penalty} penalty`}, alpha must be 1`);
+  }
+  if (family === 'binomial' && (grouping || refit)) {
+    throw new OptionError(`${grouping ? 'groups' : 'refit'} cannot be used with the binomial family`);
+  }
+  const taper = taperOf(penalty, family, gamma);
+  if (gamma && !taper) throw new OptionError('gamma needs the scad or mcp penalty');
   const { count, minRatio } = defaultGrid(n, p);
   // grpreg's grid ends sooner than glmnet's.
   const grid = {
@@ -74,7 +90,10 @@ export function readModel({ n, p }: Design, options: ParsedFitOptions) {
   };
   return {
     grouping,
+    penalty,
     shared: {
+      family,
+      taper,
       lambdas: lambdas && Float64Array.from(lambdas).sort().reverse(),
       weights: weights && withSum(readVector('weights', weights, n, 'row of x'), 1),
       penaltyFactors: penaltyFactors && withSum(readVector('penaltyFactors', penaltyFactors, p, 'column of x'), p),

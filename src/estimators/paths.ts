@@ -8,12 +8,14 @@ import {
 } from '../data/design.ts';
 import { type PerResponse, type Responses, readResponses } from '../data/input.ts';
 import type { Label } from '../data/options.ts';
-import type { Path, PathReplicate } from '../engine/backend.ts';
+import type { Family, Path, PathReplicate, Summary } from '../engine/backend.ts';
 import { replicateSeconds } from '../engine/cost.ts';
 import { cpuBackend } from '../engine/cpu/backend.ts';
 import { type CommonOptions, type CommonResult, Session } from '../engine/session.ts';
+import { checkFamily } from './families.ts';
 import { constantResponseWarnings, type Model, type ParsedFitOptions, readModel } from './fit-options.ts';
 import { groupsAmong } from './groups.ts';
+import { type Penalty, withPenalty } from './penalties.ts';
 
 /** The nonzero entries of a vector, with `indices` ascending. */
 export interface SparseVector {
@@ -29,13 +31,15 @@ export interface Variables {
 
 /** A regularisation path. */
 export interface PathResult extends CommonResult, Variables {
+  family: Family;
+  penalty: Penalty;
   alpha: number;
   /** Decreasing, on glmnet's scale. The next four fields have an entry for each. */
   lambdas: number[];
   intercepts: number[];
   /** On the data's own scale. */
   coefficients: SparseVector[];
-  /** The share of the response's variation that each fit explains. */
+  /** The share of the response's variation, or deviance, that each fit explains. */
   devianceRatios: number[];
   /** The labels of the groups in each fit; null without groups. */
   selectedGroups: Label[][] | null;
@@ -74,16 +78,23 @@ export async function openFitting(
   return { design, model, session };
 }
 
-export function solveFits(
-  { design, model, session }: Fitting,
+export async function solveModel<S extends Summary>(
+  fitting: Fitting,
   replicates: PathReplicate[],
-): Promise<Path<'coefficients'>[]> {
-  return session.solvePaths(matrixOf(design), { ...model.settings, replicates, summary: 'coefficients' });
+  summary: S,
+): Promise<Path<S>[]> {
+  const { design, model, session } = fitting;
+  return session.solvePaths(matrixOf(design), {
+    ...model.settings,
+    replicates: await withPenalty(session, matrixOf(design), replicates, model.penalty),
+    summary,
+  });
 }
 
 /** The smallest λ at which the lasso, or the group lasso, selects nothing. It takes one scan. */
 export async function largestLambda({ design, model, session }: Fitting, y: Float64Array): Promise<number> {
-  const replicates = [{ ...model.shared, y, alpha: 1, lambdas: undefined, refit: false, maxSteps: 1 }];
+  const first = { ...model.shared, y, alpha: 1, lambdas: undefined, refit: false, maxSteps: 1 };
+  const replicates = await withPenalty(session, matrixOf(design), [first], model.penalty);
   const [{ fits }] = await cpuBackend.solvePaths(
     matrixOf(design),
     { ...model.settings, replicates, summary: 'coefficients' },
@@ -100,6 +111,8 @@ export function pathResult(
   const { grouping, settings } = model;
   const supports = fits.map((fit) => fit.indices);
   return {
+    family: model.shared.family,
+    penalty: model.penalty,
     alpha: replicate.alpha,
     lambdas: fits.map((fit) => fit.lambda),
     intercepts: fits.map((fit) => fit.intercept),
@@ -122,10 +135,11 @@ export async function fitPaths<Y extends Responses>(
 ): Promise<PerResponse<Y, PathResult>> {
   const design = toDesign(x);
   const { responses, likeInput } = readResponses(y, design.n);
-  const model = readModel(design, options);
+  const model = readModel(design, options, [alpha]);
+  for (const response of responses) checkFamily(options.family, response, model.shared.weights);
   const count = responses.length;
   const fitting = await openFitting(design, model, options, { alphas: [alpha], count, finished: count });
   const replicates = responses.map((response) => ({ ...model.shared, y: response, alpha }));
-  const paths = await solveFits(fitting, replicates);
+  const paths = await solveModel(fitting, replicates, 'coefficients');
   return likeInput(paths.map((path, k) => pathResult(fitting, replicates[k], path)));
 }

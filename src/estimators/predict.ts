@@ -1,11 +1,15 @@
 import { columnsOf, Design, type DesignInput } from '../data/design.ts';
 import { describe, InputError, listSome, OptionError } from '../data/errors.ts';
-import { nonNegative, parseOptions, text, v } from '../data/options.ts';
+import { nonNegative, oneOf, parseOptions, text, v } from '../data/options.ts';
+import type { Family } from '../engine/backend.ts';
+import { sigmoid } from '../engine/problem.ts';
 import type { PathResult, SparseVector, Variables } from './paths.ts';
-import { checkSavedModel, MODEL_FORMAT, MODEL_VERSION, type SavedModel } from './saved-model.ts';
+import { checkSavedModel, classesOption, MODEL_FORMAT, MODEL_VERSION, type SavedModel } from './saved-model.ts';
 
 /** One model, on the data's own scale. */
 export interface LinearModel {
+  /** Default: `gaussian`. A binomial model's coefficients are log-odds. */
+  family?: Family;
   lambda: number;
   intercept: number;
   coefficients: SparseVector;
@@ -22,11 +26,19 @@ export interface PredictOptions {
   lambda?: number;
   /** The names of the columns of `x`. Default: those of a `Design`. */
   names?: readonly string[];
+  /** For a binomial model: the probability of class 1 (the default), its log-odds, or the likelier class. */
+  type?: 'response' | 'link' | 'class';
+}
+
+export interface SaveOptions extends Omit<PredictOptions, 'type'> {
+  /** The name of the response, and the labels of its classes 0 and 1. */
+  response?: string;
+  classes?: [string, string];
 }
 
 const choice = { lambda: v.optional(nonNegative), names: v.optional(v.array(text, 'an array of names')) };
-const predictSchema = v.strictObject(choice);
-const saveSchema = v.strictObject({ ...choice, response: v.optional(text) });
+const predictSchema = v.strictObject({ ...choice, type: v.optional(oneOf(['response', 'link', 'class']), 'response') });
+const saveSchema = v.strictObject({ ...choice, response: v.optional(text), classes: classesOption });
 
 /** The one model that a result stands for at `lambda`. */
 export function modelAt(fitted: Fitted, lambda?: number): LinearModel & Variables {
@@ -34,7 +46,8 @@ export function modelAt(fitted: Fitted, lambda?: number): LinearModel & Variable
     throw new InputError(`The model must be the result of a fit, or a saved model, but is ${describe(fitted)}`);
   }
   if ('fit' in fitted) return modelAt(fitted.fit, lambda ?? fitted.lambda1se);
-  if ('lambdas' in fitted) return { p: fitted.p, names: fitted.names, ...interpolate(fitted, lambda) };
+  if ('lambdas' in fitted)
+    return { family: fitted.family, p: fitted.p, names: fitted.names, ...interpolate(fitted, lambda) };
   if (lambda !== undefined) throw new OptionError('lambda cannot be set, since this model is already chosen');
   return fitted;
 }
@@ -77,7 +90,7 @@ function locate(wanted: readonly string[], names: readonly string[]): number[] {
 }
 
 /** One model of a result, as plain data for JSON. `names` is needed unless the design had names. */
-export function saveModel(fitted: Fitted, options: PredictOptions & { response?: string } = {}): SavedModel {
+export function saveModel(fitted: Fitted, options: SaveOptions = {}): SavedModel {
   const parsed = parseOptions(saveSchema, options);
   const { lambda, intercept, coefficients, p, ...model } = modelAt(fitted, parsed.lambda);
   const names = parsed.names ?? model.names;
@@ -91,8 +104,9 @@ export function saveModel(fitted: Fitted, options: PredictOptions & { response?:
   return {
     format: MODEL_FORMAT,
     version: MODEL_VERSION,
-    family: 'gaussian',
+    family: model.family ?? 'gaussian',
     response: parsed.response ?? null,
+    ...(model.family === 'binomial' && parsed.classes && { classes: parsed.classes }),
     lambda,
     intercept,
     variables,
@@ -108,11 +122,12 @@ export async function predict(
   x: DesignInput,
   options: PredictOptions = {},
 ): Promise<number[]> {
-  const { lambda, names = (x instanceof Design && x.names) || undefined } = parseOptions(predictSchema, options);
+  const { lambda, type, names = (x instanceof Design && x.names) || undefined } = parseOptions(predictSchema, options);
   const { n, p, read } = columnsOf(x);
   if (names && names.length !== p) throw new OptionError(`names has ${names.length} entries, but x has ${p} columns`);
   const saved = typeof model === 'object' && model !== null && 'format' in model;
   const { intercept, coefficients, ...fitted } = modelAt(saved ? fromSaved(checkSavedModel(model)) : model, lambda);
+  if (type === 'class' && fitted.family !== 'binomial') throw new OptionError('Only a binomial model predicts classes');
 
   let columns = coefficients.indices;
   const inOrder = p === fitted.p && (!names || !fitted.names || fitted.names.every((name, j) => name === names[j]));
@@ -130,10 +145,11 @@ export async function predict(
     read(j, 1, column, n);
     for (let i = 0; i < n; i++) predictions[i] += coefficients.values[k] * column[i];
   }
-  return predictions;
+  if (fitted.family !== 'binomial' || type === 'link') return predictions;
+  return predictions.map((predictor) => (type === 'class' ? Number(predictor > 0) : sigmoid(predictor)));
 }
 
-function fromSaved({ lambda, intercept, variables }: SavedModel): LinearModel & Variables {
+function fromSaved({ family, lambda, intercept, variables }: SavedModel): LinearModel & Variables {
   const coefficients = { indices: [...variables.keys()], values: variables.map(({ coefficient }) => coefficient) };
-  return { lambda, intercept, coefficients, p: variables.length, names: variables.map(({ name }) => name) };
+  return { family, lambda, intercept, coefficients, p: variables.length, names: variables.map(({ name }) => name) };
 }

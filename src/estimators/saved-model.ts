@@ -1,5 +1,6 @@
 import { describe, InputError } from '../data/errors.ts';
-import { numberWhere, parseOptions, text, v } from '../data/options.ts';
+import { numberWhere, oneOf, parseOptions, text, v } from '../data/options.ts';
+import { FAMILIES, type Family } from '../engine/backend.ts';
 
 export const MODEL_FORMAT = 'lassoscreen-model';
 export const MODEL_VERSION = 1;
@@ -8,8 +9,10 @@ export const MODEL_VERSION = 1;
 export interface SavedModel {
   format: typeof MODEL_FORMAT;
   version: typeof MODEL_VERSION;
-  family: 'gaussian';
+  family: Family;
   response: string | null;
+  /** For a binomial model, the labels of the classes 0 and 1, if they are known. */
+  classes?: [string, string];
   /** The penalty that chose it. */
   lambda: number;
   intercept: number;
@@ -17,12 +20,15 @@ export interface SavedModel {
   variables: { name: string; coefficient: number }[];
 }
 
+export const classesOption = v.optional(v.strictTuple([text, text], 'two labels'));
+
 const finite = numberWhere('a finite number', () => true);
 const schema = v.strictObject({
   format: v.literal(MODEL_FORMAT),
   version: v.literal(MODEL_VERSION),
-  family: v.literal('gaussian', 'gaussian'),
+  family: oneOf(FAMILIES),
   response: v.nullable(text),
+  classes: classesOption,
   lambda: finite,
   intercept: finite,
   variables: v.array(v.strictObject({ name: text, coefficient: finite }), 'an array'),

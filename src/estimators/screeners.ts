@@ -1,33 +1,37 @@
 /** How each screening method ranks the variables of a batch of views. */
 import type { Matrix } from '../data/matrix.ts';
 import { indices } from '../data/random.ts';
-import type { Fit, Replicate } from '../engine/backend.ts';
+import type { Family, Fit, Replicate } from '../engine/backend.ts';
 import { cpuBackend } from '../engine/cpu/backend.ts';
 import { centredAt, centredColumns } from '../engine/cpu/columns.ts';
 import { defaultGrid, STANDARD_SCALING } from '../engine/problem.ts';
 import type { Session } from '../engine/session.ts';
 import { LeastSquares } from '../linalg/least-squares.ts';
 import { largestByMagnitude } from '../linalg/top-k.ts';
-import { METHODS, type ScreeningMethod } from './methods.ts';
+import { iterateScreening } from './iterated-sis.ts';
+import { METHODS, type PathMethod, type ScreeningMethod } from './methods.ts';
+import { withPenalty } from './penalties.ts';
 
 /** What the views of one batch share. */
 export interface Screener {
   matrix: Matrix;
   session: Session;
   tolerance: number;
+  /** The loss of the methods that follow a path. Scores treat two classes as the numbers 0 and 1. */
+  family: Family;
   /** Columns that are in every model, unpenalised, and are never ranked. */
   covariates: number[];
 }
 
-/** All the columns, on some rows. */
-export type Sample = Pick<Replicate, 'y' | 'weights'>;
+/** A response on some rows. Only `isis` takes a subset of the columns, and then ranks their positions. */
+export type Sample = Omit<Replicate, 'penaltyFactors'>;
 
 export interface Screening {
   /** The kept variables, strongest first. */
   ranking: number[];
   /** In the order of `ranking`: the correlation for `sis`, otherwise the coefficient of the standardised column. */
   scores: number[];
-  /** The penalty of the fit that was ranked, on glmnet's scale; null for `sis`. */
+  /** The penalty of the fit that was ranked, on glmnet's scale; null for `sis` and `isis`. */
   lambda: number | null;
   /** The fit's largest relative optimality violation; 0 for `sis`. */
   kkt: number;
@@ -40,15 +44,16 @@ export async function screenSamples(
   keep: number,
 ): Promise<Screening[]> {
   const definition = METHODS[method];
-  if ('alpha' in definition) return screenByPath(screener, samples, keep, definition.alpha);
+  if ('alpha' in definition) return screenByPath(screener, samples, keep, definition);
+  if (definition.iterated) return iterateScreening(screener, samples, keep);
   const adjusted = samples.map((sample) => withoutCovariates(screener, sample));
   return definition.score === 'ridge'
-    ? screenByPath(screener, adjusted, keep, 0)
+    ? screenByPath(screener, adjusted, keep, { alpha: 0 })
     : screenByCorrelation(screener, adjusted, keep);
 }
 
 /** Penalty factors that leave the covariates free. As in glmnet, they average 1. */
-export function covariateFactors({ matrix: { p }, covariates }: Screener): Float64Array | undefined {
+export function covariateFactors(p: number, covariates: number[]): Float64Array | undefined {
   if (covariates.length === 0) return undefined;
   const factors = new Float64Array(p).fill(p / (p - covariates.length));
   for (const column of covariates) factors[column] = 0;
@@ -77,15 +82,16 @@ function withoutCovariates({ matrix, covariates }: Screener, sample: Sample): Sa
 }
 
 /** Follows the path to its first model of `keep` variables, or else takes its largest model. Ridge has just one. */
-async function screenByPath(screener: Screener, samples: Sample[], keep: number, alpha: number) {
-  const { matrix, session, tolerance, covariates } = screener;
+async function screenByPath(screener: Screener, samples: Sample[], keep: number, { alpha, penalty }: PathMethod) {
+  const { matrix, session, tolerance, covariates, family } = screener;
   const model =
     alpha === 0
-      ? { alpha, minimalRidge: true }
-      : { alpha, maxSize: keep + covariates.length, penaltyFactors: covariateFactors(screener) };
+      ? { minimalRidge: true }
+      : { family, maxSize: keep + covariates.length, penaltyFactors: covariateFactors(matrix.p, covariates) };
+  const replicates = samples.map((sample) => ({ ...sample, alpha, ...model }));
   const paths = await session.solvePaths(matrix, {
     ...STANDARD_SCALING,
-    replicates: samples.map((sample) => ({ ...sample, ...model })),
+    replicates: await withPenalty(session, matrix, replicates, penalty),
     grid: defaultGrid(rowCount(samples[0]), matrix.p),
     tolerance,
     summary: 'coefficients',

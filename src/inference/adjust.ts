@@ -12,19 +12,35 @@ function inOrder(pValues: PValues, adjust: (sorted: number[]) => number[]): PVal
   return adjusted;
 }
 
-/**
- * Adjusted values for the false discovery rate under any dependence, from p-values that already control
- * the familywise error (Meinshausen, Meier and Bühlmann 2009). The guarantee needs the harmonic factor.
- */
-export function falseDiscoveryFromFamilywise(pValues: PValues): PValues {
+/** Holm's (1979) adjustment for the familywise error. */
+export function holm(pValues: PValues): PValues {
   return inOrder(pValues, (sorted) => {
-    const harmonic = sorted.reduce((sum, _, k) => sum + 1 / (k + 1), 0);
-    let least = Number.POSITIVE_INFINITY;
-    for (let k = sorted.length - 1; k >= 0; k--) {
-      // A value of 1 was capped, so dividing it by its rank would understate it.
-      if (sorted[k] < 1) least = Math.min(least, sorted[k] / (k + 1));
-      sorted[k] = harmonic * least;
-    }
-    return sorted;
+    let most = 0;
+    return sorted.map((pValue, k) => {
+      most = Math.max(most, (sorted.length - k) * pValue);
+      return most;
+    });
   });
+}
+
+/** The step-up rule for values that are already multiplied by their number. Its guarantee needs the harmonic factor. */
+function stepUp(sorted: number[]): number[] {
+  const harmonic = sorted.reduce((sum, _, k) => sum + 1 / (k + 1), 0);
+  let least = Number.POSITIVE_INFINITY;
+  for (let k = sorted.length - 1; k >= 0; k--) {
+    least = Math.min(least, sorted[k] / (k + 1));
+    sorted[k] = harmonic * least;
+  }
+  return sorted;
+}
+
+/** Adjusts for the false discovery rate under any dependence (Benjamini and Yekutieli 2001). */
+export function falseDiscovery(pValues: PValues): PValues {
+  return inOrder(pValues, (sorted) => stepUp(sorted.map((pValue) => pValue * sorted.length)));
+}
+
+/** The same, from p-values that already control the familywise error (Meinshausen, Meier and Bühlmann 2009). */
+export function falseDiscoveryFromFamilywise(pValues: PValues): PValues {
+  // A value of 1 was capped, so dividing it by its rank would understate it.
+  return inOrder(pValues, (sorted) => stepUp(sorted.map((pValue) => (pValue < 1 ? pValue : Number.POSITIVE_INFINITY))));
 }

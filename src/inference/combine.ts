@@ -26,8 +26,11 @@ function sortedValues(tests: CoefficientTest[], splits: number, pValueOf: (test:
   return { sorted: sorted.sort(), splits } satisfies SplitValues;
 }
 
-function pValueFor({ estimate, standardError, df, pValue }: CoefficientTest, value: number): number {
-  return value === 0 ? pValue : twoSidedP((estimate - value) / standardError, df);
+/** Toward zero, the statistic falls in proportion. That is Student's t again, and follows a likelihood ratio's skew. */
+function pValueFor({ estimate, standardError, statistic, df, pValue }: CoefficientTest, value: number): number {
+  if (value === 0) return pValue;
+  const gap = estimate - value;
+  return twoSidedP(gap * statistic > 0 ? (statistic * gap) / estimate : gap / standardError, df);
 }
 
 /** The familywise-adjusted p-value for the coefficient being `value`. It is not capped at 1. */

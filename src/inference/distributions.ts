@@ -2,14 +2,14 @@ import betainc from '@stdlib/math-base-special-betainc';
 import erfc from '@stdlib/math-base-special-erfc';
 import { findRoot } from '../linalg/root.ts';
 
-/** The two-sided p-value of Student's t, or with infinite `df` of a normal z. Tiny values keep their digits. */
-export function twoSidedP(t: number, df = Number.POSITIVE_INFINITY): number {
-  if (df === Number.POSITIVE_INFINITY) return erfc(Math.abs(t) / Math.SQRT2);
+/** The two-sided p-value of Student's t, or without `df` of a normal z. Tiny values keep their digits. */
+export function twoSidedP(t: number, df: number | null = null): number {
+  if (df === null) return erfc(Math.abs(t) / Math.SQRT2);
   return betainc(df / (df + t * t), df / 2, 0.5, true, false);
 }
 
 /** The |t| at which `twoSidedP` is `p`. */
-export function criticalValue(p: number, df = Number.POSITIVE_INFINITY): number {
+export function criticalValue(p: number, df: number | null = null): number {
   return crossing((t) => twoSidedP(t, df), p, 0, 1) as number;
 }
 

@@ -9,6 +9,8 @@ export interface Interval {
   upper: number | null;
 }
 
+export const UNBOUNDED: Interval = Object.freeze({ lower: null, upper: null });
+
 /** A variable with its p-value, which is adjusted for the familywise error. */
 export interface Candidate {
   variable: number;

@@ -2,8 +2,10 @@ import { type Design, type DesignInput, designWarnings, matrixOf, toDesign } fro
 import { InputError, listSome, OptionError } from '../data/errors.ts';
 import { isList, readVector } from '../data/input.ts';
 import { flag, list, numberWhere, oneOf, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
+import type { Family } from '../engine/backend.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import { NO_MATRIX, runTask } from '../engine/threads/pool.ts';
+import { checkFamily, familyOption } from '../estimators/families.ts';
 import { constantResponseWarnings, covariatesOption, readCovariates } from '../estimators/fit-options.ts';
 import type { Screener } from '../estimators/screeners.ts';
 import { falseDiscoveryFromFamilywise, type PValues } from './adjust.ts';
@@ -17,14 +19,25 @@ import {
   type Interval,
   nameOf,
   significanceOption,
+  UNBOUNDED,
 } from './findings.ts';
 import type { CoefficientTest, RefitJob } from './refit.ts';
 import { SELECTORS, type Selector, selectorCost } from './selectors.ts';
-import { drawSplit, type ExplicitSplit, explicitSplit, LEAST_ROWS, readSplit, type Split } from './splits.ts';
+import {
+  drawSplit,
+  type ExplicitSplit,
+  explicitSplit,
+  LEAST_IN_CLASS,
+  LEAST_ROWS,
+  readSplit,
+  type Split,
+} from './splits.ts';
 import { findStandIns, type Sensitivity, STAND_IN_SPLITS } from './stand-ins.ts';
 import { runTrials, testsByVariable } from './trials.ts';
 
 export interface MultiSplitOptions extends CommonOptions {
+  /** With `binomial`, splits are stratified, and tests are those of Firth's logistic regression. Default: `gaussian`. */
+  family?: Family;
   /** How many random splits, or the splits themselves. Default: 100. */
   splits?: number | readonly ExplicitSplit[];
   /** The share of the rows to select on. Default: 0.5. */
@@ -80,6 +93,7 @@ export interface MultiSplitResult extends CommonResult {
   fdrSelected: number[];
   /** Each split's variables, and the tests of those that its test rows can tell apart. */
   splits: { selected: number[]; tests: CoefficientTest[] }[];
+  family: Family;
   significance: number;
   seed: number;
   kkt: number;
@@ -89,13 +103,13 @@ export const MOST_SPLITS = 100_000;
 const LEAST_SPLITS_FOR_RANGE = 20;
 /** Splits in one batch. More would only hold more paths in memory. */
 const SPLITS_AT_ONCE = 500;
-const UNBOUNDED: Interval = Object.freeze({ lower: null, upper: null });
 
 export const selectorOptions = { keep: v.optional(wholeNumber(1)), lambda: v.optional(positive), seed: seedOption };
 
 const schema = v.strictObject({
   ...commonOptions,
   ...selectorOptions,
+  family: familyOption,
   selector: v.optional(oneOf(SELECTORS), 'cv'),
   splits: v.optional(
     v.lazy((value) => (isList(value) ? list(explicitSplit) : wholeNumber(1, MOST_SPLITS))),
@@ -120,7 +134,9 @@ export function checkSelector({ selector, keep, lambda }: Pick<Plan, 'selector' 
 }
 
 /** Drawn splits are made when their batch is due. */
-function planSplits({ splits, fraction, seed }: Plan, n: number, covariates: number) {
+function planSplits({ splits, fraction, seed, family }: Plan, y: Float64Array, covariates: number) {
+  const n = y.length;
+  checkFamily(family, y, undefined, Math.ceil(LEAST_IN_CLASS / 2 / Math.min(fraction, 1 - fraction)));
   const size = Math.floor(fraction * n);
   const given = Array.isArray(splits) ? splits.map((split, index) => readSplit(index, split, n)) : null;
   const least = LEAST_ROWS + covariates;
@@ -132,7 +148,8 @@ function planSplits({ splits, fraction, seed }: Plan, n: number, covariates: num
   return {
     size,
     count: given?.length ?? (splits as number),
-    splitAt: (index: number): Split => given?.[index] ?? drawSplit(index, size, n, seed),
+    splitAt: (index: number): Split =>
+      given?.[index] ?? drawSplit(index, size, n, seed, family === 'binomial' ? y : undefined),
   };
 }
 
@@ -151,11 +168,12 @@ export async function multiSplit(
   const design = toDesign(x);
   const response = readVector('y', y, design.n, 'row of x');
   const covariates = readCovariates(design, plan.covariates);
-  const { size, count, splitAt } = planSplits(plan, design.n, covariates.length);
+  const { size, count, splitAt } = planSplits(plan, response, covariates.length);
   const { fits, seconds } = selectorCost(plan, size, design.p);
   const session = await Session.open(plan, { replicates: count * fits, seconds: count * seconds, hostShare: 0.1 });
   session.warn(...designWarnings(design), ...constantResponseWarnings({ y: response }, true));
-  const screener = { matrix: matrixOf(design), session, tolerance: plan.tolerance, covariates };
+  const { family, tolerance, significance, seed } = plan;
+  const screener = { matrix: matrixOf(design), session, tolerance, family, covariates };
 
   const jobs: RefitJob[] = [];
   const tests: CoefficientTest[][] = [];
@@ -171,8 +189,7 @@ export async function multiSplit(
   const summary = await summarise(design, screener, plan, jobs, tests);
   const splits = jobs.map(({ selected }, k) => ({ selected, tests: tests[k] }));
   const warnings = splitWarnings(design, splits, summary.undecided);
-  const { significance, seed } = plan;
-  return { ...summary, splits, significance, seed, kkt, ...session.outcome(kkt, warnings) };
+  return { ...summary, splits, family, significance, seed, kkt, ...session.outcome(kkt, warnings) };
 }
 
 async function summarise(design: Design, screener: Screener, plan: Plan, jobs: RefitJob[], tests: CoefficientTest[][]) {

@@ -39,12 +39,12 @@ export function selectorCost({ selector, lambda }: SelectorPlan, rows: number, p
 
 /** Each trial's variables, ascending, without the covariates. Identical columns are given as their first. */
 export async function selectVariables(screener: Screener, plan: SelectorPlan, trials: Trial[]) {
-  const { matrix, covariates } = screener;
+  const { matrix, covariates, family } = screener;
   const { selector, lambda } = plan;
   const samples = trials.map(({ y, split }) => ({ y, weights: split.weights }));
   const keep = Math.min(matrix.p, plan.keep ?? Math.ceil(trials[0].split.testRows.length / 4));
-  const penaltyFactors = covariateFactors(screener);
-  const lassos = samples.map((sample) => ({ ...sample, alpha: 1, penaltyFactors }));
+  const penaltyFactors = covariateFactors(matrix.p, covariates);
+  const lassos = samples.map((sample) => ({ ...sample, alpha: 1, family, penaltyFactors }));
   const ranked = (fits: Fit[]) => fits.map((fit) => rankFit(screener, fit, matrix.p));
   const screenings =
     selector === 'cv'
@@ -81,9 +81,10 @@ async function crossValidatedFits(screener: Screener, lassos: PathReplicate[], t
   const settings = settingsOf(screener, lassos);
   const paths = await session.solvePaths(matrix, { ...settings, replicates: lassos, summary: 'coefficients' });
   const grids = paths.map(({ fits }) => fits.map((fit) => fit.lambda));
-  const folds = trials.map(({ split: { weights, folds, index } }, k) =>
-    foldsOf(folds ?? drawFolds(weights, Math.min(FOLDS, rowCount(lassos[k])), seed, index), weights),
-  );
+  const folds = trials.map(({ y, split: { weights, folds, index } }, k) => {
+    const classes = screener.family === 'binomial' ? y : undefined;
+    return foldsOf(folds ?? drawFolds(weights, Math.min(FOLDS, rowCount(lassos[k])), seed, index, classes), weights);
+  });
   const replicates = lassos.flatMap((lasso, k) => {
     const lambdas = Float64Array.from(grids[k]);
     return folds[k].map(({ training, heldOut }) => ({ ...lasso, lambdas, weights: training, heldOut }));

@@ -2,6 +2,7 @@ import { OptionError } from '../data/errors.ts';
 import { readIndices } from '../data/indices.ts';
 import { type Label, label, list, v, wholeNumber } from '../data/options.ts';
 import { indices, RandomStream } from '../data/random.ts';
+import { shuffledRows } from '../selection/folds.ts';
 
 /** One split, written out. The rows that it does not list are tested on. */
 export interface ExplicitSplit {
@@ -24,15 +25,31 @@ export interface Split {
 
 /** Fewer rows than this on either side leave nothing to fit. */
 export const LEAST_ROWS = 3;
+/** Then each half, and each of its training folds, has both classes. */
+export const LEAST_IN_CLASS = 4;
 
-export function splitOf(index: number, selectionRows: ArrayLike<number>, n: number): Split {
+function splitOf(index: number, selectionRows: ArrayLike<number>, n: number): Split {
   const weights = new Float64Array(n);
   for (let k = 0; k < selectionRows.length; k++) weights[selectionRows[k]] = 1 / selectionRows.length;
   return { index, weights, testRows: indices(n).filter((row) => weights[row] === 0) };
 }
 
-export function drawSplit(index: number, size: number, n: number, seed: number): Split {
-  return splitOf(index, new RandomStream(seed, 'split', index).deal(indices(n), size), n);
+/** Takes `size` rows at even steps through a shuffle, so both sides have their share of any `classes`. */
+export function drawSplit(index: number, size: number, n: number, seed: number, classes?: Float64Array): Split {
+  const random = new RandomStream(seed, 'split', index);
+  if (!classes) return splitOf(index, random.deal(indices(n), size), n);
+  const shuffled = shuffledRows(random, n, classes);
+  const offset = random.uniform();
+  return splitOf(
+    index,
+    indices(size).map((k) => shuffled[Math.floor(((k + offset) * n) / size)]),
+    n,
+  );
+}
+
+/** The other half. With an odd number of rows, one at random is in neither. */
+export function complementOf({ index, testRows }: Split, n: number, seed: number): Split {
+  return splitOf(index, new RandomStream(seed, 'complement', index).deal(testRows.slice(), n >> 1), n);
 }
 
 export function readSplit(index: number, given: v.InferOutput<typeof explicitSplit>, n: number): Split {

@@ -1,7 +1,8 @@
 /**
  * Screening often misses an active variable, and a neighbour then takes the credit. A *stand-in* for a
  * significant variable could be that missed one: adding it to each split's model takes the significance
- * away, and in the variable's place it passes a one-sided test of its own.
+ * away, and in the variable's place it passes a one-sided test of its own. Both are least-squares tests,
+ * for two classes too.
  */
 import type { Matrix } from '../data/matrix.ts';
 import { indices } from '../data/random.ts';
@@ -12,6 +13,8 @@ import { adjustedP } from './combine.ts';
 import { crossing, twoSidedP } from './distributions.ts';
 import type { RefitJob } from './refit.ts';
 import { rivalsTask } from './rivals.ts';
+import { selectVariables } from './selectors.ts';
+import { drawSplit, LEAST_ROWS } from './splits.ts';
 import { refitAll, testsByVariable } from './trials.ts';
 
 /** How large an omitted coefficient must be to overturn a finding. */
@@ -24,6 +27,7 @@ export interface Sensitivity {
 
 /** Later splits add little to what the first ones say about stand-ins. */
 export const STAND_IN_SPLITS = 200;
+const PROBING_SPLITS = 50;
 const RIVALS_AT_ONCE = 512;
 
 export function twinsOf({ twins }: Matrix, variable: number): number[] {
@@ -43,7 +47,7 @@ export async function findStandIns(
   }
   const { significance, aggregation } = options;
   const plan = { significance, aggregation, splits: jobs.length };
-  const byVariable = testsByVariable(await refitAll(screener, jobs));
+  const byVariable = testsByVariable(await refitAll({ ...screener, family: 'gaussian' }, jobs));
   const testsOf = (variable: number) => byVariable.get(variable) ?? [];
   // A finding may rest on more splits than these, or on another test. It is overturned when its p-value
   // here rises by the factor that would take its own to the level.
@@ -68,7 +72,7 @@ export async function findStandIns(
     const direction = Math.sign(confounder.shifts.reduce((sum, shift) => sum + shift, 0));
     const weakened = (effect: number) =>
       tests.map((test, k) => {
-        const t = Math.abs(test.estimate / test.standardError) - effect * direction * confounder.shifts[k];
+        const t = Math.abs(test.statistic) - effect * direction * confounder.shifts[k];
         return { ...test, pValue: twoSidedP(Math.max(0, t), test.df) };
       });
     // The search is for a fall, so it follows the p-value's inverse.
@@ -77,7 +81,35 @@ export async function findStandIns(
       confounder.size > 0 && inverse(0) > 1 / limit ? crossing(inverse, 1 / limit, 0, 1 / confounder.size) : null;
     return {
       standIns: [...twinsOf(matrix, variable), ...rivals.map((rival) => rival.variable)],
-      sensitivity: effect === null ? null : { variable: confounder.variable, effect },
+      sensitivity: effect === null || screener.family === 'binomial' ? null : { variable: confounder.variable, effect },
     };
   });
+}
+
+/** The stand-ins of findings that came from all the samples at once. Each split's model has them, and a lasso's choice. */
+export async function standInsBySplitting(
+  screener: Screener,
+  y: Float64Array,
+  found: { variable: number; pValue: number }[],
+  { significance, seed, standIns }: { significance: number; seed: number; standIns: boolean },
+): Promise<number[][]> {
+  const { matrix, covariates } = screener;
+  const { n } = matrix;
+  const room = n - (n >> 1) - covariates.length - LEAST_ROWS;
+  const variables = found.map(({ variable }) => variable);
+  let jobs: RefitJob[] = [];
+  if (standIns && found.length > 0 && room >= found.length) {
+    const trials = Array.from({ length: PROBING_SPLITS }, (_, index) => ({
+      y,
+      split: drawSplit(index, n >> 1, n, seed),
+    }));
+    const { selections } = await selectVariables(screener, { selector: 'lasso', seed }, trials);
+    jobs = trials.map(({ split }, k) => ({
+      y,
+      rows: split.testRows,
+      selected: [...new Set([...variables, ...selections[k]])].slice(0, room),
+    }));
+  }
+  const sets = await findStandIns(screener, jobs, found, { significance, aggregation: 'quantile' });
+  return sets.map((set) => set.standIns);
 }

@@ -3,8 +3,11 @@ import type { Screener } from '../estimators/screeners.ts';
 import { type CoefficientTest, type RefitJob, refitSeconds, refitTask } from './refit.ts';
 import { type SelectorPlan, selectVariables, type Trial } from './selectors.ts';
 
-export function refitAll({ matrix, session, covariates }: Screener, jobs: RefitJob[]): Promise<CoefficientTest[][]> {
-  return runTask(refitTask, matrix, { covariates }, jobs, refitSeconds, session.quiet);
+export function refitAll(
+  { matrix, session, covariates, family }: Screener,
+  jobs: RefitJob[],
+): Promise<CoefficientTest[][]> {
+  return runTask(refitTask, matrix, { family, covariates }, jobs, (job) => refitSeconds(family, job), session.quiet);
 }
 
 /** Selects and tests in every trial. */

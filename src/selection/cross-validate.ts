@@ -1,10 +1,12 @@
-import { type DesignInput, matrixOf, toDesign } from '../data/design.ts';
+import { type DesignInput, toDesign } from '../data/design.ts';
 import { OptionError } from '../data/errors.ts';
 import { isList, readVector } from '../data/input.ts';
-import { type Label, label, list, parseOptions, seedOption, v, wholeNumber } from '../data/options.ts';
+import { type Label, label, list, oneOf, parseOptions, seedOption, v, wholeNumber } from '../data/options.ts';
+import type { ClassMeasure } from '../engine/backend.ts';
 import { penaltyLevels, worstKkt } from '../engine/problem.ts';
 import type { CommonResult } from '../engine/session.ts';
-import { alphaOption, type FitOptions, fitOptions, readModel } from '../estimators/fit-options.ts';
+import { checkFamily, smallerClass } from '../estimators/families.ts';
+import { alphaOption, type FitOptions, fitOptions, gammaOption, readModel } from '../estimators/fit-options.ts';
 import { type GroupOptions, optionalGroups } from '../estimators/groups.ts';
 import {
   type Fitting,
@@ -12,12 +14,22 @@ import {
   openFitting,
   type PathResult,
   pathResult,
-  solveFits,
+  solveModel,
 } from '../estimators/paths.ts';
+import { PENALTIES, type Penalty } from '../estimators/penalties.ts';
 import { indexOfLeast } from './criteria.ts';
 import { drawFolds, type Fold, foldsOf } from './folds.ts';
 
+/** The deviance of a Gaussian fit is its mean squared error. `class` is the share misclassified. */
+export const MEASURES = ['deviance', 'class', 'auc'] as const;
+
 export interface CrossValidationOptions extends FitOptions, Partial<GroupOptions> {
+  /** Default: `lasso`, which with `alpha` is the elastic net. */
+  penalty?: Penalty;
+  /** For `scad` and `mcp`. */
+  gamma?: number;
+  /** The loss. `class` and `auc` need the binomial family, and the loss of `auc` is 1 − AUC. Default: `deviance`. */
+  measure?: (typeof MEASURES)[number];
   /** The elastic net's α, or several to choose among. Default: 1, the lasso. */
   alpha?: number | ArrayLike<number>;
   /** The number of folds, or each sample's fold as any labels. Default: 10, or n if that is less. */
@@ -32,7 +44,6 @@ export interface CrossValidationOptions extends FitOptions, Partial<GroupOptions
 export interface LossCurve {
   alpha: number;
   lambdas: number[];
-  /** The mean squared error of prediction. */
   meanLoss: number[];
   standardError: number[];
   /** The λ of least loss, and its index. */
@@ -45,6 +56,7 @@ export interface LossCurve {
 
 /** The curve at the best α, and the path of all the data at that α. */
 export interface CrossValidationResult extends LossCurve, CommonResult {
+  measure: (typeof MEASURES)[number];
   fit: PathResult;
   byAlpha: LossCurve[];
   /** Each sample's fold, in each repeat. */
@@ -60,6 +72,9 @@ const MOST_FOLD_ROWS = 2 ** 27;
 const schema = v.strictObject({
   ...fitOptions,
   ...optionalGroups,
+  penalty: v.optional(oneOf(PENALTIES), 'lasso'),
+  gamma: gammaOption,
+  measure: v.optional(oneOf(MEASURES), 'deviance'),
   alpha: v.optional(
     v.lazy((value) => (isList(value) ? list(alphaOption) : alphaOption)),
     1,
@@ -71,7 +86,7 @@ const schema = v.strictObject({
 
 /**
  * Chooses λ, and α, by K-fold cross-validation. Each fold is standardised on its own rows and solved
- * on the full data's grid.
+ * on the full data's grid. Drawn folds are stratified by class.
  */
 export async function crossValidate(
   x: DesignInput,
@@ -82,17 +97,23 @@ export async function crossValidate(
   const design = toDesign(x);
   const { n } = design;
   const response = readVector('y', y, n, 'row of x');
-  const model = readModel(design, parsed);
   const alphas = [...new Set([parsed.alpha].flat())];
-  if (model.grouping && alphas.some((alpha) => alpha !== 1)) throw new OptionError('With groups, alpha must be 1');
+  const model = readModel(design, parsed, alphas);
+  const measure = parsed.measure === 'deviance' ? undefined : parsed.measure;
+  if (measure && parsed.family !== 'binomial')
+    throw new OptionError(`The ${measure} measure needs the binomial family`);
   const weights = model.shared.weights ?? new Float64Array(n).fill(1 / n);
-  const labels = foldLabels(parsed, weights);
+  checkFamily(parsed.family, response, weights, 3);
+  const labels = foldLabels(parsed, response, weights);
   const repeats = labels.map((each) => foldsOf(each, weights));
+  if (measure === 'auc' && repeats.flat().some(({ heldOut }) => smallerClass(response, heldOut) === 0)) {
+    throw new OptionError('The auc measure needs both classes in every fold; use fewer folds');
+  }
 
   const count = 1 + repeats.flat().length;
   const fitting = await openFitting(design, model, parsed, { alphas, count, finished: parsed.refit ? count : 1 });
   const whole = alphas.map((alpha) => ({ ...model.shared, y: response, alpha }));
-  const solving = solveFits(fitting, whole);
+  const solving = solveModel(fitting, whole, 'coefficients');
   // Wide paths seldom end early, so their folds need not wait to learn the grid's length.
   const grids =
     n < design.p
@@ -100,7 +121,7 @@ export async function crossValidate(
       : solving.then((all) => all.map(({ fits }) => Float64Array.from(fits, (fit) => fit.lambda)));
   const [paths, held] = await Promise.all([
     solving,
-    grids.then((each) => heldOutLosses(fitting, response, alphas, each, repeats)),
+    grids.then((each) => heldOutLosses(fitting, response, alphas, each, repeats, measure)),
   ]);
 
   const byAlpha = alphas.map((alpha, a) =>
@@ -119,6 +140,7 @@ export async function crossValidate(
   const seed = isList(parsed.folds) ? null : parsed.seed;
   return {
     ...byAlpha[best],
+    measure: parsed.measure,
     fit,
     byAlpha,
     folds: labels,
@@ -129,7 +151,8 @@ export async function crossValidate(
   };
 }
 
-function foldLabels({ folds, repeats, seed }: v.InferOutput<typeof schema>, weights: Float64Array): Label[][] {
+function foldLabels(plan: v.InferOutput<typeof schema>, y: Float64Array, weights: Float64Array): Label[][] {
+  const { folds, repeats, seed, family, measure } = plan;
   const n = weights.length;
   if (Array.isArray(folds)) {
     if (folds.length !== n)
@@ -139,12 +162,13 @@ function foldLabels({ folds, repeats, seed }: v.InferOutput<typeof schema>, weig
     return [folds];
   }
   const samples = weights.filter((weight) => weight > 0).length;
-  const count = folds ?? Math.min(10, samples);
+  const count = folds ?? Math.min(10, measure === 'auc' ? smallerClass(y, weights) : samples);
   if (count > samples)
     throw new OptionError(`folds must be at most ${samples}, the number of samples, but is ${count}`);
   if (count * repeats * n > MOST_FOLD_ROWS)
     throw new OptionError(`folds times repeats times samples must be at most ${MOST_FOLD_ROWS}`);
-  return Array.from({ length: repeats }, (_, repeat) => drawFolds(weights, count, seed, repeat));
+  const classes = family === 'binomial' ? y : undefined;
+  return Array.from({ length: repeats }, (_, repeat) => drawFolds(weights, count, seed, repeat, classes));
 }
 
 async function defaultGrids(fitting: Fitting, y: Float64Array, alphas: number[]): Promise<Float64Array[]> {
@@ -160,8 +184,9 @@ export async function heldOutLosses(
   alphas: number[],
   grids: Float64Array[],
   repeats: Fold[][],
+  measure?: ClassMeasure,
 ) {
-  const { design, model, session } = fitting;
+  const { model } = fitting;
   const folds = repeats.flat();
   const replicates = alphas.flatMap((alpha, a) =>
     folds.map(({ training, heldOut }) => ({
@@ -171,9 +196,10 @@ export async function heldOutLosses(
       lambdas: grids[a],
       weights: training,
       heldOut,
+      measure,
     })),
   );
-  const paths = await session.solvePaths(matrixOf(design), { ...model.settings, replicates, summary: 'losses' });
+  const paths = await solveModel(fitting, replicates, 'losses');
   return {
     losses: alphas.map((_, a) => paths.slice(a * folds.length, (a + 1) * folds.length).map(({ losses }) => losses)),
     kkt: worstKkt(paths),

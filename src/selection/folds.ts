@@ -11,16 +11,29 @@ export interface Fold {
   share: number;
 }
 
+/** The rows in random order, but with each of the `classes` together, so that dealing them in turn balances those. */
+export function shuffledRows(random: RandomStream, n: number, classes?: Float64Array): Uint32Array {
+  const shuffled = random.deal(indices(n), n);
+  return classes ? shuffled.sort((a, b) => classes[a] - classes[b]) : shuffled;
+}
+
 /**
- * Deals the rows into `count` folds of nearly equal size. Rows without weight are dealt last, so they
- * unbalance nothing.
+ * Deals the rows into `count` folds of nearly equal size, and with nearly equal shares of any `classes`.
+ * Rows without weight are dealt last, so they unbalance nothing.
  */
-export function drawFolds(weights: Float64Array, count: number, seed: number, repeat: number): number[] {
-  const n = weights.length;
-  const shuffled = Array.from(new RandomStream(seed, 'folds', repeat).deal(indices(n), n));
-  const labels = new Array<number>(n);
-  for (const [k, row] of shuffled.sort((a, b) => +(weights[b] > 0) - +(weights[a] > 0)).entries())
-    labels[row] = k % count;
+export function drawFolds(
+  weights: Float64Array,
+  count: number,
+  seed: number,
+  repeat: number,
+  classes?: Float64Array,
+): number[] {
+  const shuffled = shuffledRows(new RandomStream(seed, 'folds', repeat), weights.length, classes);
+  const labels = new Array<number>(weights.length);
+  let dealt = 0;
+  for (const weighted of [true, false]) {
+    for (const row of shuffled) if (weights[row] > 0 === weighted) labels[row] = dealt++ % count;
+  }
   return labels;
 }
 

@@ -1,10 +1,9 @@
 /** The candidates on a general design: least squares on each support of a lasso or group-lasso path. */
-import { matrixOf } from '../data/design.ts';
 import { OptionError } from '../data/errors.ts';
 import { RandomStream } from '../data/random.ts';
 import type { Fit } from '../engine/backend.ts';
 import { scaleResponse, worstKkt } from '../engine/problem.ts';
-import { type Fitting, largestLambda, solveFits } from '../estimators/paths.ts';
+import { type Fitting, largestLambda, solveModel } from '../estimators/paths.ts';
 import { predict } from '../estimators/predict.ts';
 import { indexOfLeast, mallowsCp } from './criteria.ts';
 
@@ -31,10 +30,14 @@ export async function lassoCandidates(fitting: Fitting, y: Float64Array): Promis
   const largest = await largestLambda(fitting, y);
   const grid = Float64Array.from({ length: largest > 0 ? STEPS : 1 }, (_, step) => largest * Math.exp(-SPACING * step));
   const replicate = { ...model.shared, y, alpha: 1, lambdas: grid, maxSize: Math.min(p, Math.floor(n / 2) + 1) };
-  const [shrunken, refits] = await solveFits(fitting, [
-    { ...replicate, exactDf: true },
-    { ...replicate, refit: true },
-  ]);
+  const [shrunken, refits] = await solveModel(
+    fitting,
+    [
+      { ...replicate, exactDf: true },
+      { ...replicate, refit: true },
+    ],
+    'coefficients',
+  );
   const count = refits.fits.findLastIndex(({ df }) => df <= n / 2) + 1;
   if (count === 0)
     throw new OptionError(`At most ${Math.floor(n / 2)} variables, half the samples, may be unpenalised`);
@@ -58,7 +61,7 @@ export async function bootstrapExcess(
   candidates: LassoCandidates,
   { sigma, draws, seed }: { sigma: number; draws: number; seed: number },
 ) {
-  const { design, model, session } = fitting;
+  const { design, model } = fitting;
   const { n, p } = design;
   const { lambdas, shrunken, squaresOf, dfOf } = candidates;
   const excess = new Float64Array(lambdas.length);
@@ -72,7 +75,7 @@ export async function bootstrapExcess(
     const probe = Float64Array.from(centre, () => random.normal());
     return { ...model.shared, y: probe.map((z, i) => centre[i] + sigma * z), alpha: 1, lambdas, refit: true, probe };
   });
-  const paths = await session.solvePaths(matrixOf(design), { ...model.settings, replicates, summary: 'projections' });
+  const paths = await solveModel(fitting, replicates, 'projections');
   for (const [draw, { dfs, products }] of paths.entries()) {
     // μ̂ − μ̃ is σz less the residual.
     const squares = replicates[draw].probe.reduce((sum, z) => sum + z * z, 0);

@@ -54,7 +54,7 @@ export interface SelectionResult extends LinearModel, Variables, CommonResult {
   kkt: number;
 }
 
-const { weights, lambdas, lambdaCount, lambdaMinRatio, refit, ...modelOptions } = fitOptions;
+const { weights, lambdas, lambdaCount, lambdaMinRatio, refit, family, ...modelOptions } = fitOptions;
 const schema = v.strictObject({
   ...modelOptions,
   ...optionalGroups,
@@ -94,7 +94,7 @@ async function selectOnDesign(x: DesignInput, response: ArrayLike<number>, plan:
   const design = toDesign(x);
   const { n, p, names } = design;
   const y = readVector('y', response, n, 'row of x');
-  const model = readModel(design, { ...plan, refit: false });
+  const model = readModel(design, { ...plan, refit: false, family: 'gaussian' });
   const { grouping, shared } = model;
   const { seed } = plan;
   const draws = plan.criterion === 'mirror' ? plan.draws : 0;

@@ -5,7 +5,7 @@ import { list, numberWhere, oneOf, parseOptions, positive, seedOption, v, wholeN
 import { worstKkt } from '../engine/problem.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import { runTask } from '../engine/threads/pool.ts';
-import { methodSeconds, SCREENING_METHODS, type ScreeningMethod } from '../estimators/methods.ts';
+import { methodSeconds, PAPER_METHODS, SCREENING_METHODS, type ScreeningMethod } from '../estimators/methods.ts';
 import { averagePerformance, meanCurve, type Performance, performanceAt, type RocCurve } from './performance.ts';
 import {
   CORRELATIONS,
@@ -23,7 +23,7 @@ import { traceMethods } from './traces.ts';
 export interface ScreeningStudyOptions extends CommonOptions, SettingValues {
   /** Exactly these settings, instead of combinations. */
   settings?: readonly StudySetting[];
-  /** Default: all five. */
+  /** Default: the paper's five. */
   methods?: readonly ScreeningMethod[];
   /** Simulated data sets in each scenario. Default: 200. */
   runs?: number;
@@ -76,7 +76,7 @@ const schema = v.strictObject({
   snr: v.optional(list(setting.entries.snr)),
   s0: v.optional(list(setting.entries.s0)),
   corr: v.optional(list(setting.entries.corr)),
-  methods: v.optional(list(oneOf(SCREENING_METHODS)), SCREENING_METHODS),
+  methods: v.optional(list(oneOf(SCREENING_METHODS)), PAPER_METHODS),
   runs: v.optional(wholeNumber(1, MOST_RUNS), 200),
   limits: v.optional(list(limit), [0.5, 0.9]),
   seed: seedOption,

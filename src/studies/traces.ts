@@ -3,7 +3,9 @@ import { indices } from '../data/random.ts';
 import type { Path, PathReplicate, RankBatch } from '../engine/backend.ts';
 import { defaultGrid, STANDARD_SCALING, worstKkt } from '../engine/problem.ts';
 import type { Session } from '../engine/session.ts';
-import { METHODS, type ScreeningMethod } from '../estimators/methods.ts';
+import { METHODS, type PathMethod, type ScreeningMethod } from '../estimators/methods.ts';
+import { withPenalty } from '../estimators/penalties.ts';
+import { screenSamples } from '../estimators/screeners.ts';
 import type { Trace } from './performance.ts';
 import type { Draw } from './scenario.ts';
 
@@ -29,20 +31,26 @@ export interface Traced {
 /** The result is indexed by method, then by scenario. */
 export async function traceMethods(request: TraceRequest, methods: readonly ScreeningMethod[]): Promise<Traced[][]> {
   const definitions = methods.map((method) => METHODS[method]);
-  const alphas = definitions.flatMap((definition) => ('alpha' in definition ? [definition.alpha] : []));
-  const paths = tracePaths(request, alphas);
+  const penalties = definitions.filter((definition) => 'alpha' in definition);
+  const paths = tracePaths(request, penalties);
   return Promise.all(
     definitions.map(async (definition) =>
-      'alpha' in definition ? (await paths)[alphas.indexOf(definition.alpha)] : traceRanking(request, definition.score),
+      'alpha' in definition ? (await paths)[penalties.indexOf(definition)] : traceRanking(request, definition),
     ),
   );
 }
 
-async function traceRanking(request: TraceRequest, score: RankBatch['score']): Promise<Traced[]> {
-  const { matrix, p, scenarios, size, session } = request;
+async function traceRanking(
+  request: TraceRequest,
+  { score, iterated }: { score: RankBatch['score']; iterated?: true },
+): Promise<Traced[]> {
+  const { matrix, p, scenarios, size, session, tolerance } = request;
   const keep = Math.min(p, Math.ceil(size));
   const replicates = scenarios.flat();
-  const rankings = await session.run((backend, control) => backend.rank(matrix, { replicates, score, keep }, control));
+  const screener = { matrix, session, tolerance, family: 'gaussian' as const, covariates: [] };
+  const rankings = iterated
+    ? (await screenSamples(screener, 'isis', replicates, keep)).map(({ ranking }) => ({ positions: ranking }))
+    : await session.run((backend, control) => backend.rank(matrix, { replicates, score, keep }, control));
   const sizes = indices(keep + 1).subarray(1);
   const allHits = new Uint32Array(replicates.length * keep);
   // Marks each run's actives with the run's own number, so that nothing needs clearing.
@@ -54,15 +62,15 @@ async function traceRanking(request: TraceRequest, score: RankBatch['score']): P
       found += +(activeIn[positions[rank]] === run);
       hits[rank] = found;
     }
-    return { sizes, hits };
+    // Rounds may run out of variables to add.
+    return { sizes: positions.length < keep ? sizes.map((each) => Math.min(each, positions.length)) : sizes, hits };
   });
   return scenarios.map((draws) => ({ traces: traces.splice(0, draws.length), steps: keep, kkt: 0 }));
 }
 
-/** One α in one scenario. */
+/** One method in one scenario. */
 interface Cohort {
-  alpha: number;
-  draws: Draw[];
+  draws: PathReplicate[];
   paths: Path<'counts'>[];
   /** The steps that its runs should now take. */
   steps: number;
@@ -77,13 +85,21 @@ const WAVES = [8, 40];
  * with a margin. If the mean of all still falls short, the short runs are redone. The curve up to
  * the crossing is therefore the one that whole paths would give.
  */
-async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Traced[][]> {
+async function tracePaths(request: TraceRequest, methods: PathMethod[]): Promise<Traced[][]> {
   const { matrix, p, scenarios, size, tolerance, session } = request;
   const grid = defaultGrid(matrix.n, p);
-  const byAlpha = alphas.map((alpha) =>
-    scenarios.map((draws): Cohort => ({ alpha, draws, paths: [], steps: grid.count })),
+  async function cohortOf({ alpha, penalty }: PathMethod, runs: Draw[]): Promise<Cohort> {
+    const draws = runs.map(({ y, columns, truth }) => ({ y, columns, truth, alpha }));
+    return {
+      draws: await withPenalty(session, matrix, draws, penalty),
+      paths: [],
+      steps: grid.count,
+    };
+  }
+  const byMethod = await Promise.all(
+    methods.map((method) => Promise.all(scenarios.map((runs) => cohortOf(method, runs)))),
   );
-  const cohorts = byAlpha.flat();
+  const cohorts = byMethod.flat();
   /** Paths that were stopped, and so could go further. */
   const stopped = new Set<Path<'counts'>>();
 
@@ -92,12 +108,12 @@ async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Trac
     const places: [Cohort, number][] = [];
     const replicates: PathReplicate[] = [];
     for (const cohort of cohorts) {
-      const { alpha, draws, paths, steps } = cohort;
+      const { draws, paths, steps } = cohort;
       for (let run = 0; run < Math.min(runs, draws.length); run++) {
         if (paths[run] && !(stopped.has(paths[run]) && paths[run].sizes.length < steps)) continue;
-        const { y, columns, truth } = draws[run];
+        const { y, columns, truth, alpha, taper, penaltyFactors } = draws[run];
         places.push([cohort, run]);
-        replicates.push({ y, columns, truth, alpha, maxSteps: steps, maxSize });
+        replicates.push({ y, columns, truth, alpha, taper, penaltyFactors, maxSteps: steps, maxSize });
       }
     }
     if (replicates.length === 0) return false;
@@ -128,7 +144,7 @@ async function tracePaths(request: TraceRequest, alphas: number[]): Promise<Trac
   }
   while (await advance(runs)) estimateSteps();
 
-  return byAlpha.map((group) =>
+  return byMethod.map((group) =>
     group.map(({ paths, steps }) => ({
       traces: paths,
       steps,

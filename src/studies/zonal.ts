@@ -162,7 +162,7 @@ export async function zonalStudy(
 /** Every size sees the same design, noise and splits. */
 async function simulateRun(planted: Planted, random: RandomStream, plan: Plan, session: Session) {
   const { n, splits, sizes, largeSize, seed, tolerance } = plan;
-  const screener = { matrix: planted.matrix, session, tolerance, covariates: [] };
+  const screener = { matrix: planted.matrix, session, tolerance, family: 'gaussian' as const, covariates: [] };
   const noise = Float64Array.from({ length: n }, () => random.normal());
   const drawn = Array.from({ length: splits }, (_, index) => drawSplit(index, n >> 1, n, seed));
   const signals = sizes.map((size) => signalOf(planted, largeSize, size));

@@ -61,6 +61,46 @@ export function pathViolation(x, y, fit, options = {}) {
   );
 }
 
+/** The slopes of the penalties at a standardised coefficient of size t. */
+const SLOPES = {
+  scad: (t, l1, gamma) => (t <= l1 ? l1 : Math.max(gamma * l1 - t, 0) / (gamma - 1)),
+  mcp: (t, l1, gamma) => Math.max(l1 - t / gamma, 0),
+};
+
+/** The largest violation of the stationarity conditions along a logistic, SCAD or MCP path. */
+export function stationarity(
+  x,
+  y,
+  fit,
+  { gamma, weights = y.map(() => 1), intercept = true, standardize = true } = {},
+) {
+  const w = weights.map((weight) => weight / sum(weights));
+  const mean = (values) => sum(values.map((value, i) => w[i] * value));
+  const columns = x[0].map((_, j) => x.map((row) => row[j]));
+  const centres = columns.map(mean);
+  const scales = columns.map((column, j) =>
+    standardize ? Math.sqrt(mean(column.map((value) => (value - centres[j]) ** 2))) : 1,
+  );
+  const violations = fit.lambdas.map((lambda, k) => {
+    const { indices, values } = fit.coefficients[k];
+    const beta = dense(fit.coefficients[k], columns.length);
+    const residual = x.map((row, i) => {
+      const predictor = fit.intercepts[k] + sum(indices.map((j, m) => values[m] * row[j]));
+      return y[i] - (fit.family === 'binomial' ? 1 / (1 + Math.exp(-predictor)) : predictor);
+    });
+    const [l1, l2] = [lambda * fit.alpha, lambda * (1 - fit.alpha)];
+    const gaps = columns.map((column, j) => {
+      const gradient = mean(column.map((value, i) => (value - (intercept ? centres[j] : 0)) * residual[i])) / scales[j];
+      const t = beta[j] * scales[j];
+      const slope = SLOPES[fit.penalty]?.(Math.abs(t), l1, gamma) ?? l1;
+      return t ? Math.abs(gradient - l2 * t - slope * Math.sign(t)) : Math.abs(gradient) - l1;
+    });
+    const unit = Math.max(l1, 0.01 * fit.lambdas[0] * Math.max(fit.alpha, 0.001));
+    return Math.max(...gaps, intercept ? Math.abs(mean(residual)) : 0) / unit;
+  });
+  return Math.max(...violations);
+}
+
 /** The largest violation along a group-lasso path, from projections on each group's span. */
 export function groupViolation(x, y, groups, { lambdas, intercepts, coefficients }) {
   const n = y.length;

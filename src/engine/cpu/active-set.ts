@@ -1,7 +1,7 @@
 import { heap } from '../../linalg/heap.ts';
 import { stepWithoutFactor } from './projected-newton.ts';
 import { SupportFactor } from './support-factor.ts';
-import type { Member, Penalty, WorkingSet } from './working-set.ts';
+import type { Member, Minimiser, Penalty, WorkingSet } from './working-set.ts';
 
 /** Rounds in a row in which only rounding can be left to fix. */
 const MOST_IDLE_ROUNDS = 6;
@@ -12,7 +12,7 @@ const MOST_IDLE_ROUNDS = 6;
  * step solves it. Variables leave when that step takes them to zero, and enter when they violate
  * optimality.
  */
-export class ActiveSetSolver {
+export class ActiveSetSolver implements Minimiser {
   /** Dropped once an elastic net holds so many more variables than rows that a factor is a burden. */
   private factor: SupportFactor | null;
   private lastL1 = Number.NaN;
@@ -27,7 +27,15 @@ export class ActiveSetSolver {
     this.support = this.factor.support;
   }
 
-  /** Solves from the present coefficients. Leaves the residual and all gradients up to date. */
+  /** What `columnsChanged` costs, in passes over the working set. */
+  get costOfChange(): number {
+    return this.factor ? this.support.length ** 2 / (2 * this.set.members.length + 1) : 0;
+  }
+
+  columnsChanged({ l2 }: Penalty): void {
+    this.factor?.rebuild(l2);
+  }
+
   solve(penalty: Penalty): void {
     const { set } = this;
     this.factor?.retune(penalty.l2);
@@ -108,6 +116,8 @@ export class ActiveSetSolver {
       }
       for (let k = 0; k < support.length; k++) {
         support[k].beta += length * f64[step + k];
+        // An unpenalised variable may pass through zero, and a taper may give it a penalty again.
+        if (support[k].l1Weight === 0) support[k].sign = support[k].beta < 0 ? -1 : 1;
         slopes[k] *= 1 - length;
       }
       if (leaving < 0) return;

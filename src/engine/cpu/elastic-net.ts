@@ -1,15 +1,20 @@
 import type { PathReplicate } from '../backend.ts';
-import { RULES, shadowedTwins } from '../problem.ts';
+import { closedPositions, RULES } from '../problem.ts';
 import { ActiveSetSolver } from './active-set.ts';
 import { candidateThreshold, DRAFT_ERROR, type Draft, type Follower, LEAST_GOAL, type Solution } from './follower.ts';
+import { LogisticSolver } from './logistic.ts';
 import { Scanner } from './scanner.ts';
+import { TaperedSolver } from './tapered.ts';
 import type { View } from './view.ts';
-import { type Member, type Penalty, WorkingSet } from './working-set.ts';
+import { type Member, type Minimiser, type Penalty, WorkingSet } from './working-set.ts';
 
 /** Solves on a working set, and scans the other variables to prove that none belongs in it. */
 export class ElasticNetFollower implements Follower {
   private readonly set: WorkingSet;
-  private readonly solver: ActiveSetSolver;
+  private readonly solver: Minimiser;
+  private readonly logistic?: LogisticSolver;
+  /** The vector whose products with the view's columns are their gradients. */
+  private readonly residual: number;
   private readonly scanner: Scanner;
   private readonly goal: number;
   private readonly alpha: number;
@@ -18,29 +23,33 @@ export class ElasticNetFollower implements Follower {
   constructor(view: View, replicate: PathReplicate, tolerance: number) {
     this.alpha = replicate.alpha;
     this.set = new WorkingSet(view);
-    this.solver = new ActiveSetSolver(this.set, replicate.alpha < 1);
-    this.scanner = new Scanner(view, shadowedTwins(view.matrix, replicate, view.scaling));
+    const squares = new ActiveSetSolver(this.set, replicate.alpha < 1);
+    if (replicate.family === 'binomial') this.logistic = new LogisticSolver(this.set, squares);
+    const convex = this.logistic ?? squares;
+    this.solver = replicate.taper ? new TaperedSolver(this.set, convex, replicate.taper) : convex;
+    this.residual = (this.logistic ?? this.set).residual;
+    this.scanner = new Scanner(view, closedPositions(view.matrix, replicate, view.scaling));
     // Newton steps make the extra digits nearly free, and the support then no longer depends on the tolerance.
     this.goal = Math.max(tolerance / 100, LEAST_GOAL);
     if (this.set.admit(this.scanner.unpenalised).length > 0) {
-      this.solver.solve({ l1: 0, l2: 0, scale: 1, goal: LEAST_GOAL });
+      convex.solve({ l1: 0, l2: 0, scale: 1, goal: LEAST_GOAL });
     }
     let largest = 0;
     for (let rest = 1; rest > largest; ) {
-      const scan = this.scanner.scan(this.set.residual, largest, 8 + this.set.members.length);
+      const scan = this.scanner.scan(this.residual, largest, 8 + this.set.members.length);
       for (const member of this.admit(scan.found)) {
         largest = Math.max(largest, Math.abs(member.gradient) / member.l1Weight);
       }
       rest = scan.rest;
     }
-    this.nullGradient = largest > LEAST_GOAL * this.scanner.largestLeverage ? largest : 0;
+    this.nullGradient = !view.response.constant && largest > LEAST_GOAL * this.scanner.largestLeverage ? largest : 0;
   }
 
   solve(level: number, next: number, draft?: Draft): Solution {
-    const { alpha, solver, set } = this;
+    const { alpha, solver, residual } = this;
     const kkt = this.nullGradient > 0 ? this.optimise(alpha * level, (1 - alpha) * level, alpha * next, draft) : 0;
     const { support } = solver;
-    return { support, size: support.length, df: support.length, residual: set.residual, kkt };
+    return { support, size: support.length, df: support.length, residual, logistic: this.logistic?.fit(), kkt };
   }
 
   private optimise(l1: number, l2: number, nextL1: number, draft?: Draft): number {
@@ -51,7 +60,7 @@ export class ElasticNetFollower implements Follower {
     if (draft) this.admit(Array.from(draft.positions).filter((position) => scanner.isOpen(position)));
     solver.solve(penalty);
     for (let proven = draft && this.certifies(draft, l1); !proven; ) {
-      const { found, rest } = scanner.scan(set.residual, threshold, 32 + set.members.length);
+      const { found, rest } = scanner.scan(this.residual, threshold, 32 + set.members.length);
       const violated = this.admit(found).some((member) => member.violation(penalty) > member.allowance(penalty));
       if (violated) solver.solve(penalty);
       proven = !violated && rest <= l1;
@@ -60,7 +69,7 @@ export class ElasticNetFollower implements Follower {
     for (const member of set.members) worst = Math.max(worst, member.violation(penalty) * member.spread);
     const weak = (member: Member) => Math.abs(member.gradient) < 0.95 * threshold * member.l1Weight;
     for (const member of set.evict(weak)) scanner.reopen(member.position);
-    return worst / scale;
+    return Math.max(worst, this.logistic?.interceptSlope ?? 0) / scale;
   }
 
   private admit(positions: number[]): Member[] {
@@ -72,7 +81,7 @@ export class ElasticNetFollower implements Follower {
   private certifies(draft: Draft, l1: number): boolean {
     const { set } = this;
     const drafted = new Map(Array.from(draft.positions, (position, k) => [position, draft.betas[k]]));
-    const distance = set.distanceFrom((member) => drafted.get(member.position) ?? 0);
+    const distance = (this.logistic ?? set).distanceFrom((member) => drafted.get(member.position) ?? 0);
     return draft.rest + (distance + DRAFT_ERROR) * this.scanner.largestLeverage <= l1;
   }
 }

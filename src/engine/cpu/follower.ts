@@ -20,6 +20,8 @@ export interface Solution {
   df: number;
   /** On the heap. */
   residual: number;
+  /** Only a binomial fit has an intercept on this scale, and a deviance that is not its residual's squared norm. */
+  logistic?: { intercept: number; devianceRatio: number };
   /** The largest relative violation. */
   kkt: number;
 }

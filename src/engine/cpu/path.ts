@@ -53,7 +53,7 @@ export function solvePath<S extends Summary>(
       Math.max(levels[step + 1] ?? level, level * RULES.WIDEST_STEP),
       drafts?.[step],
     );
-    const explained = solution.size > 0 ? explainedBy(solution.residual) : 0;
+    const explained = solution.size > 0 ? (solution.logistic?.devianceRatio ?? explainedBy(solution.residual)) : 0;
     const reported = refitter?.refit(solution) ?? solution;
     recorder.record(
       reported,
@@ -61,7 +61,8 @@ export function solvePath<S extends Summary>(
       refitter && solution.size > 0 ? explainedBy(reported.residual) : explained,
     );
     worst = Math.max(worst, solution.kkt);
-    if (solution.size >= maxSize || (mayStopEarly(replicate) && stopsEarly(step + 1, explained, previous))) break;
+    if (solution.size >= maxSize || (mayStopEarly(replicate) && stopsEarly(replicate, step + 1, explained, previous)))
+      break;
     previous = explained;
   }
   return { ...recorder.summary(), kkt: worst };

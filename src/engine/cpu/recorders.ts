@@ -1,6 +1,7 @@
 import { heap } from '../../linalg/heap.ts';
 import type { Fit, PathReplicate, Summaries, Summary } from '../backend.ts';
 import type { Solution } from './follower.ts';
+import { LOSSES } from './losses.ts';
 import type { View } from './view.ts';
 
 /** Builds one kind of summary from the solutions along a path. */
@@ -13,14 +14,23 @@ export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate)
   coefficients(view) {
     const fits: Fit[] = [];
     const betaAt = new Float64Array(view.width);
-    function record({ support, df, kkt }: Solution, lambda: number, devianceRatio: number): void {
+    function record({ support, df, kkt, logistic }: Solution, lambda: number, devianceRatio: number): void {
       for (const member of support) betaAt[member.position] = member.beta;
       // A typed array sorts without calling back.
       const positions = Array.from(new Uint32Array(support.map((member) => member.position)).sort());
       const betas = positions.map((position) => betaAt[position]);
-      fits.push({ lambda, devianceRatio, df, kkt, ...view.unscale(positions, betas) });
+      fits.push({ lambda, devianceRatio, df, kkt, ...view.unscale(positions, betas, logistic?.intercept) });
     }
     return { summary: () => ({ fits }), record };
+  },
+
+  scaled(view) {
+    const betas = new Float64Array(view.width);
+    function record({ support }: Solution): void {
+      betas.fill(0);
+      for (const { position, beta } of support) betas[position] = beta;
+    }
+    return { summary: () => ({ betas }), record };
   },
 
   counts(view, { truth = [] }) {
@@ -37,13 +47,14 @@ export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate)
     return { summary: () => ({ sizes: new Uint32Array(sizes), hits: new Uint32Array(hits) }), record };
   },
 
-  losses(view, { heldOut = [] }) {
-    const rows = [...heldOut.keys()].filter((row) => heldOut[row] > 0);
+  losses(view, { y, family, measure, heldOut = [] }) {
+    const rows: number[] = [];
+    for (let row = 0; row < heldOut.length; row++) if (heldOut[row] > 0) rows.push(row);
+    const values = rows.map((row) => y[row] - view.response.origin);
+    const weights = rows.map((row) => heldOut[row]);
+    const lossOf = LOSSES[measure ?? family ?? 'gaussian'];
     const losses: number[] = [];
-    function record({ support }: Solution): void {
-      const errors = view.errorsAt(rows, support);
-      losses.push(rows.reduce((sum, row, i) => sum + heldOut[row] * errors[i] * errors[i], 0));
-    }
+    const record = (solution: Solution) => void losses.push(lossOf(values, view.predictorsAt(rows, solution), weights));
     return { summary: () => ({ losses }), record };
   },
 

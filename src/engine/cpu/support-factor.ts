@@ -31,13 +31,14 @@ export class SupportFactor {
     const { set, support } = this;
     set.multiplyTransposed(support, member.column);
     const products = this.hasRidge ? support.map((_, k) => heap.f64[set.values + k]) : [];
-    const pivot = this.cholesky.pivot(set.values, 1 + this.l2 * member.l2Weight);
-    if (pivot < LEAST_PIVOT && !forced) return 'refused';
+    const pivot = this.cholesky.pivot(set.values, member.squares + this.l2 * member.l2Weight);
+    const least = LEAST_PIVOT * member.squares;
+    if (pivot < least && !forced) return 'refused';
     // A floored pivot makes the next step long and along the null direction, until a variable leaves.
-    this.cholesky.append(set.values, Math.max(pivot, LEAST_PIVOT));
+    this.cholesky.append(set.values, Math.max(pivot, least));
     support.push(member);
     this.products.push(products);
-    return pivot < LEAST_PIVOT ? 'spanned' : 'independent';
+    return pivot < least ? 'spanned' : 'independent';
   }
 
   remove(index: number): void {
@@ -45,6 +46,13 @@ export class SupportFactor {
     this.support.splice(index, 1);
     this.products.splice(index, 1);
     for (let k = index; k < this.products.length && this.hasRidge; k++) this.products[k].splice(index, 1);
+  }
+
+  /** Factors afresh, after the columns have changed. */
+  rebuild(l2: number): void {
+    this.l2 = l2;
+    this.cholesky.size = this.products.length = 0;
+    for (const member of this.support.splice(0)) this.append(member, true);
   }
 
   /** Prepares for a new l2. */
@@ -58,7 +66,8 @@ export class SupportFactor {
       const { f64 } = heap;
       const products = this.products[k];
       for (let i = 0; i < k; i++) f64[column + i] = products[i];
-      cholesky.append(column, Math.max(cholesky.pivot(column, 1 + l2 * support[k].l2Weight), LEAST_PIVOT));
+      const { squares, l2Weight } = support[k];
+      cholesky.append(column, Math.max(cholesky.pivot(column, squares + l2 * l2Weight), LEAST_PIVOT * squares));
     }
   }
 

@@ -3,6 +3,7 @@ import { heap } from '../../linalg/heap.ts';
 import { kernels } from '../../linalg/kernels.ts';
 import type { Fit, Replicate, Scaling } from '../backend.ts';
 import { isPlain, type ScaledResponse, scaledValue, scaleResponse, widthOf } from '../problem.ts';
+import type { Solution } from './follower.ts';
 import { tilesOf } from './tiles.ts';
 
 /** A column whose spread within the view is this small beside its mean there is constant. */
@@ -138,27 +139,27 @@ export class View {
     });
   }
 
-  /** The errors of prediction, on the data's scale, at any `rows` of the design. */
-  errorsAt(rows: number[], support: { position: number; beta: number }[]): Float64Array {
+  /** The linear predictor at any `rows` of the design, on the data's scale, less the response's origin. */
+  predictorsAt(rows: number[], { support, logistic }: Solution): Float64Array {
     const { matrix, response } = this;
-    const errors = new Float64Array(rows.length);
-    let intercept = response.shift;
+    const predictors = new Float64Array(rows.length);
+    let intercept = logistic?.intercept ?? response.shift;
     for (const { position, beta } of support) {
       const column = this.columnAt(position);
       const block = matrix.blocks[blockOf(matrix, column)];
       const offset = offsetInBlock(matrix, column);
       const slope = (beta * response.scale) / this.norm(position);
       intercept -= slope * this.centre(position);
-      for (let i = 0; i < rows.length; i++) errors[i] -= slope * block[offset + rows[i]];
+      for (let i = 0; i < rows.length; i++) predictors[i] += slope * block[offset + rows[i]];
     }
-    for (let i = 0; i < rows.length; i++) errors[i] += this.replicate.y[rows[i]] - response.origin - intercept;
-    return errors;
+    for (let i = 0; i < rows.length; i++) predictors[i] += intercept;
+    return predictors;
   }
 
   /** Turns coefficients of the scaled problem into those of the data, with their intercept. */
-  unscale(indices: number[], scaled: number[]): Pick<Fit, 'indices' | 'values' | 'intercept'> {
+  unscale(indices: number[], scaled: number[], ownIntercept = 0): Pick<Fit, 'indices' | 'values' | 'intercept'> {
     const { means, scales } = this.matrix;
-    let intercept = this.response.origin + this.response.shift;
+    let intercept = ownIntercept + this.response.origin + this.response.shift;
     const values = indices.map((position, k) => {
       const column = this.columnAt(position);
       const value = (scaled[k] * this.response.scale) / (this.norm(position) * scales[column]);

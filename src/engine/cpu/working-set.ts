@@ -21,12 +21,15 @@ export class Member {
   earlierGradient = Number.NaN;
   /** The sign that `beta` is held to, or 0 outside the support. */
   sign = 0;
+  /** The column's squared norm, and what was subtracted to centre it. Only a logistic fit changes them. */
+  squares = 1;
+  centre = 0;
 
   constructor(
     readonly position: number,
     /** Where the scaled column is on the heap. */
     readonly column: number,
-    readonly l1Weight: number,
+    public l1Weight: number,
     readonly l2Weight: number,
     readonly spread: number,
   ) {}
@@ -47,12 +50,22 @@ export class Member {
   }
 }
 
+/** Solves on a working set, from its present coefficients, and leaves all its gradients up to date. */
+export interface Minimiser {
+  readonly support: Member[];
+  solve(penalty: Penalty): void;
+}
+
 const FIRST_ROOM = 128;
 
 /** The few variables that a solver looks at, with their columns on the heap, and the residual. */
 export class WorkingSet {
   members: Member[] = [];
   readonly residual: number;
+  /** What the columns are fitted to. */
+  target: number;
+  /** Adjusts a column that has just been loaded. */
+  prepare?: (member: Member) => void;
   /** Scratch with room for one value, or one list entry, for each member. */
   values = heap.reserve(FIRST_ROOM);
   private list = heap.allocateList(FIRST_ROOM);
@@ -60,6 +73,7 @@ export class WorkingSet {
   private readonly freeColumns: number[] = [];
 
   constructor(readonly view: View) {
+    this.target = view.target;
     this.residual = heap.allocate(view.length);
     this.subtract([], this.residual);
   }
@@ -72,7 +86,9 @@ export class WorkingSet {
       view.load(position, column);
       const spread = view.spread(position);
       const l1Weight = view.penaltyFactor(position) / spread;
-      return new Member(position, column, l1Weight, l1Weight / spread, spread);
+      const member = new Member(position, column, l1Weight, l1Weight / spread, spread);
+      this.prepare?.(member);
+      return member;
     });
     return this.adopt(fresh);
   }
@@ -118,8 +134,7 @@ export class WorkingSet {
   /** out ← response − Σ beta · column */
   subtract(support: Member[], out: number): void {
     const { f64 } = heap;
-    const { target, length } = this.view;
-    f64.copyWithin(out, target, target + length);
+    f64.copyWithin(out, this.target, this.target + this.view.length);
     for (let k = 0; k < support.length; k++) f64[this.values + k] = -support[k].beta;
     this.multiply(support, out);
   }
@@ -128,6 +143,13 @@ export class WorkingSet {
     this.multiplyTransposed(members, this.residual);
     const { f64 } = heap;
     for (let k = 0; k < members.length; k++) members[k].gradient = f64[this.values + k];
+  }
+
+  /** The largest violation, over what the goal allows. */
+  excess(penalty: Penalty): number {
+    let worst = 0;
+    for (const member of this.members) worst = Math.max(worst, member.violation(penalty) / member.allowance(penalty));
+    return worst;
   }
 
   /** The norm of the difference between the present fit and the one with other coefficients. */

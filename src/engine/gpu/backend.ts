@@ -42,7 +42,7 @@ export class GpuBackend implements Backend {
     const routes = { ridge: this.solveRidges, finished: this.draftAndFinish, direct: this.summariseOnDevice };
     const needsF64 = !(batch.summary in readers) || batch.tolerance < DEFAULT_TOLERANCE;
     const routeOf = (each: PathReplicate) =>
-      hasClosedForm(each) ? 'ridge' : needsF64 || each.refit ? 'finished' : 'direct';
+      hasClosedForm(each) ? 'ridge' : needsF64 || each.refit || each.measure ? 'finished' : 'direct';
     let paths = batch.replicates.map((): Path<S> | null => null);
     for (const [name, solve] of Object.entries(routes)) {
       const replicates = batch.replicates.filter((each) => routeOf(each) === name);

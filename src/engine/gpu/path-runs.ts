@@ -1,6 +1,6 @@
 /** The two ways to run the path kernels, each in submissions that stay short. */
 import type { PathReplicate } from '../backend.ts';
-import { pathSeconds } from '../cost.ts';
+import { replicateSeconds } from '../cost.ts';
 import type { Gpu } from './device.ts';
 import { type Kernel, THREADS } from './programs.ts';
 import { STATUS, STRUCTS } from './structs.ts';
@@ -11,6 +11,10 @@ export const WHOLE_SLOTS = 2 * THREADS;
 const MOST_ROUNDS_PER_SUBMISSION = 16;
 /** The length of a submission to aim for. Desktop drivers reset the device after about 2 s. */
 const SUBMISSION_SECONDS = 0.1;
+
+function modelOf([{ groups, family }]: PathReplicate[]) {
+  return groups ? 'GroupLasso' : family === 'binomial' ? 'Logistic' : 'ElasticNet';
+}
 
 function stagedThreads(gpu: Gpu): number {
   // Without subgroups, reductions need workgroup memory for every thread.
@@ -26,10 +30,10 @@ export async function runWhole(
   { matrix, pace }: Context,
   space: Workspace,
   { layout, places }: Plan,
-  grouped: boolean,
+  members: PathReplicate[],
 ): Promise<Uint32Array> {
-  const kernel: Kernel = { program: grouped ? 'wholeGroupPath' : 'wholePath', slotsPerThread: WHOLE_SLOTS / THREADS };
-  const each = pathSeconds(matrix.n, layout.width) * (grouped ? 8 : 1);
+  const kernel: Kernel = { program: `whole${modelOf(members)}`, slotsPerThread: WHOLE_SLOTS / THREADS };
+  const each = replicateSeconds(matrix.n, layout.width, { ...members[0], maxSteps: undefined });
   for (let first = 0, dispatch = 0; first < space.count; dispatch++) {
     const size = Math.min(space.count - first, Math.ceil(pace.seconds / each));
     const fields = { firstReplicate: first, endReplicate: first + size, firstStep: dispatch };
@@ -53,7 +57,7 @@ export async function runStaged(
 ): Promise<Uint32Array> {
   const threads = stagedThreads(context.gpu);
   const slots = [512, 2048, mostSlots(context.gpu)].find((size) => size >= layout.capacity) as number;
-  const program = members[0].groups ? 'stagedGroupPath' : 'stagedPath';
+  const program = `staged${modelOf(members)}` as const;
   const stage = (entryPoint: string): Dispatch => ({
     kernel: { program, entryPoint, threads, slotsPerThread: slots / threads },
     groups: [space.count],

@@ -3,12 +3,12 @@ import type { PathBatch, PathReplicate } from '../backend.ts';
 import { rankSeconds } from '../cost.ts';
 import { cpuTasks } from '../cpu/backend.ts';
 import type { GroupBasis } from '../cpu/group-basis.ts';
-import { DEFAULT_TOLERANCE, mayStopEarly, shadowedTwins } from '../problem.ts';
+import { closedPositions, DEFAULT_TOLERANCE, mayStopEarly, nullLogistic } from '../problem.ts';
 import { runTask } from '../threads/pool.ts';
 import { distinctViews, Inputs } from './inputs.ts';
 import type { DevicePath } from './outcomes.ts';
 import { mostSlots, runStaged, runWhole, WHOLE_SLOTS } from './path-runs.ts';
-import { HEADER_WORDS, NONE, STATUS, SUMMARY } from './structs.ts';
+import { HEADER_WORDS, NONE, ROW_VECTORS, STATUS, SUMMARY } from './structs.ts';
 import { type Context, cut, fitting, type Layout, tablesFor, Workspace } from './workspace.ts';
 
 type Prepared = PathReplicate & { basis?: GroupBasis };
@@ -47,7 +47,7 @@ export async function solveOnDevice(
     const layout: Layout = {
       width: tables.width,
       capacity,
-      vectorStride: 2 * quads + capacity * (quads + capacity / 4),
+      vectorStride: ROW_VECTORS * quads + capacity * (quads + capacity / 4),
       scalarStride: tables.words,
       outputStride: HEADER_WORDS + steps * { counts: 2, losses: 1, drafts: 2 + 2 * capacity }[summary],
     };
@@ -66,7 +66,7 @@ export async function solveOnDevice(
       const used = whole ? Math.min(places, WHOLE_PLACES, part.length) : part.length;
       const plan = { layout, places: used, ...describePart(matrix, batch, members, summary) };
       const output = await Workspace.use(context, plan, (space) =>
-        whole ? runWhole(context, space, plan, !!members[0].groups) : runStaged(context, space, plan, members),
+        whole ? runWhole(context, space, plan, members) : runStaged(context, space, plan, members),
       );
       const floats = new Float32Array(output.buffer);
       for (const [k, index] of part.entries()) {
@@ -107,9 +107,11 @@ async function withGroupBases({ matrix, control }: Context, batch: PathBatch): P
 
 /** A bound on one replicate's share of the `inputs` buffer. */
 function inputWords(matrix: Matrix, replicates: Prepared[], width: number): number {
-  const own = replicates.reduce((most, { columns, penaltyFactors, lambdas, truth, basis }) => {
-    const lists =
-      (columns?.length ?? 0) + (penaltyFactors?.length ?? 0) + (lambdas?.length ?? 0) + (truth?.length ?? 0);
+  const own = replicates.reduce((most, { columns, penaltyFactors, lambdas, truth, excluded, basis }) => {
+    const lists = [columns, penaltyFactors, lambdas, truth, excluded].reduce(
+      (sum, list) => sum + (list?.length ?? 0),
+      0,
+    );
     return Math.max(most, lists + (basis ? basis.maps.length + 5 * width : 0));
   }, 0);
   return 3 * matrix.stride + own + (matrix.twins ? width : 0);
@@ -118,8 +120,8 @@ function inputWords(matrix: Matrix, replicates: Prepared[], width: number): numb
 function describePart(matrix: Matrix, batch: PathBatch, members: Prepared[], summary: DeviceSummary) {
   const inputs = new Inputs(matrix, batch, members);
   const records = members.map((replicate) => {
-    const { alpha, lambdas, truth, maxSize, heldOut, groups, basis } = replicate;
-    const excluded = shadowedTwins(matrix, replicate, batch);
+    const { alpha, lambdas, truth, maxSize, heldOut, groups, basis, taper } = replicate;
+    const excluded = closedPositions(matrix, replicate, batch);
     const { scale, response, weights, columns, width, penaltyFactors } = inputs.view(replicate);
     return {
       scale,
@@ -138,6 +140,9 @@ function describePart(matrix: Matrix, batch: PathBatch, members: Prepared[], sum
       maxSize: maxSize ?? NONE,
       mayStopEarly: +mayStopEarly(replicate),
       alpha,
+      taperStart: taper?.start,
+      taperEnd: taper?.end,
+      nullLoss: replicate.family === 'binomial' ? nullLogistic(replicate, batch.intercept).loss : 1,
       groupCount: basis?.ranks.length,
       groupPositions: inputs.integers(groups?.positions),
       groupStarts: inputs.integers(groups?.starts),

@@ -1,9 +1,11 @@
 import groupMinimise from '../../../shaders/path/group-minimise.wgsl';
 import groups from '../../../shaders/path/groups.wgsl';
+import logisticLoss from '../../../shaders/path/logistic-loss.wgsl';
 import marks from '../../../shaders/path/marks.wgsl';
 import minimise from '../../../shaders/path/minimise.wgsl';
 import record from '../../../shaders/path/record.wgsl';
 import review from '../../../shaders/path/review.wgsl';
+import squaredLoss from '../../../shaders/path/squared-loss.wgsl';
 import staged from '../../../shaders/path/staged.wgsl';
 import state from '../../../shaders/path/state.wgsl';
 import variables from '../../../shaders/path/variables.wgsl';
@@ -31,8 +33,9 @@ export const THREADS = 128;
 export const TILE = 128;
 
 const path = [select, state, marks, workingSet, record, review];
-const elasticNet = [...path, variables, minimise];
-const groupLasso = [...path, groups, groupMinimise];
+const elasticNet = [...path, squaredLoss, variables, minimise];
+const logistic = [...path, logisticLoss, variables, minimise];
+const groupLasso = [...path, squaredLoss, groups, groupMinimise];
 
 /** The files that make up each shader, after those that all of them share. */
 const PROGRAMS = {
@@ -43,10 +46,12 @@ const PROGRAMS = {
   topK: [select, topK],
   gram: [gramLayout, tile, gram],
   minimalRidge: [gramLayout, minimalRidge],
-  wholePath: [...elasticNet, whole],
-  stagedPath: [...elasticNet, staged],
-  wholeGroupPath: [...groupLasso, whole],
-  stagedGroupPath: [...groupLasso, staged],
+  wholeElasticNet: [...elasticNet, whole],
+  stagedElasticNet: [...elasticNet, staged],
+  wholeLogistic: [...logistic, whole],
+  stagedLogistic: [...logistic, staged],
+  wholeGroupLasso: [...groupLasso, whole],
+  stagedGroupLasso: [...groupLasso, staged],
 };
 
 export interface Kernel {

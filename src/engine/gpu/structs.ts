@@ -53,6 +53,7 @@ export const STRUCTS = {
 };
 
 export const NONE = constant('NONE');
+export const ROW_VECTORS = constant('ROW_VECTORS');
 export const HEADER_WORDS = constant('HEADER_WORDS');
 export const STATUS = { running: constant('RUNNING'), done: constant('DONE'), outgrew: constant('OUTGREW_CAPACITY') };
 export const SUMMARY = { counts: constant('COUNTS'), losses: constant('LOSSES'), drafts: constant('DRAFTS') };
