@@ -286,6 +286,13 @@ test('IDs are never variables in silence', async () => {
   expect((await load(write(withFirst('day', [1, 2, 3, 4, 5, 6])), { id: false })).x.day).toEqual([1, 2, 3, 4, 5, 6]);
 });
 
+test('a header is told from the lines around it', async () => {
+  const namesIn = async (text) => (await table(text)).columnNames;
+  expect(await namesIn('"state"\n"s1" "ill"\n"s2" "well"\n"s3" "ill"')).toEqual(['', 'state']);
+  expect(await namesIn('# kinds: a,b,c\nid,y,1001\ns1,1,2\ns2,3,4')).toEqual(['id', 'y', '1001']);
+  expect(await namesIn('Study 7\nid,state\ns1,ill\ns2,well')).toEqual(['id', 'state']);
+});
+
 test('repeated names stay distinct', async () => {
   expect((await load(write(plain.with(0, ['y', 'a', 'a', 'a.1'])))).x).toEqual({ a, 'a.2': b, 'a.1': c });
 });
@@ -356,6 +363,7 @@ test.each([
   [fixture('zstd.parquet').subarray(0, 900), {}, /could not be read/],
   [fixture('rows.npy').subarray(0, 200), {}, /cut short/],
   [withShape('(90000, 90000)'), {}, /past the limit of 2,000,000,000 values/],
+  [zipSync({ 'xl/worksheets/sheet1.xml': Buffer.from('<c r="XFD1048576"><v>1</v></c>') }), {}, /50,000,000 cells/],
   [swollenWorkbook(), {}, /past the limit of 500,000,000 bytes/],
   [gzipSync(Buffer.alloc(11e6, '\n')), {}, /past the limit of 10,000,000 rows/],
 ])('bad input is named: %#', async (contents, options, message) => {

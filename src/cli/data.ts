@@ -76,7 +76,7 @@ export async function loadDataset(file: string, flags: DataFlags): Promise<Datas
 
 /** The lines with which a command's text begins. */
 export function echo({ x, response, notes }: Dataset): string {
-  const size = `${x.n} samples, ${x.p} variables${response === null ? '' : `, response ${response}`}`;
+  const size = `${x.n} samples, ${x.p} variable${x.p === 1 ? '' : 's'}${response === null ? '' : `, response ${response}`}`;
   return [size, ...notes].map(printable).join('\n');
 }
 

@@ -11,6 +11,7 @@ export const LIMITS = {
   'bytes of text': 4e9,
   'bytes in a line': 2e8,
   'bytes on a pipe': 2e9,
+  'cells in a workbook': 5e7,
   'bytes of unpacked workbook': 5e8,
 };
 

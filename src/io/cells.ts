@@ -19,6 +19,10 @@ export function isWhole(text: string): boolean {
   return /^\d+$/.test(text);
 }
 
+export function isMissing(text: string): boolean {
+  return MISSING.has(text.trim().toLowerCase());
+}
+
 export function isBlank(text: string): boolean {
   return text.trim() === '';
 }
@@ -87,7 +91,7 @@ export class CellReader {
     bytes[length] = END;
     const scanned = this.scan(bytes, 0, END, row);
     const value = this.end === text.length ? scanned : Number.NaN;
-    const isWord = Number.isNaN(value) && !MISSING.has(text.toLowerCase());
+    const isWord = Number.isNaN(value) && !isMissing(text);
     if (isWord || ((text[0] === '0' || value > Number.MAX_SAFE_INTEGER) && text.length > 1 && isWhole(text))) {
       if (!this.words.has(column)) this.words.set(column, []);
       (this.words.get(column) as string[])[row] = this.intern(text);

@@ -181,7 +181,7 @@ async function settleGaps(sources: Sources, samples: number[], predictors: Predi
   found.searchColumns(predictors.flatMap((each) => (typeof each === 'number' ? [] : each.column)));
   const settled = { samples, predictors, gaps: new Set<string>() };
   if (found.count === 0) return settled;
-  if (policy === 'error') found.refuse('Set --missing to drop-samples, drop-variables or impute');
+  if (policy === 'error') found.refuse('Set --missing to drop-samples, drop-variables or impute, or use --ignore');
   if (policy === 'drop-samples') return { ...settled, samples: found.completeSamples() };
   const { variables } = found;
   const which = `${variables.size} of ${predictors.length} variables: ${listSome([...variables])}`;

@@ -1,6 +1,6 @@
 /** Finds a table's header among its first rows. */
 import { InputError } from '../data/errors.ts';
-import { isBlank, looksLikeNumber } from './cells.ts';
+import { isBlank, isMissing, looksLikeNumber } from './cells.ts';
 
 export interface Header {
   /** Its index among the rows that were given. */
@@ -30,6 +30,14 @@ export function usualWidth(widths: number[]): number {
   return [...counts].reduce((best, each) => ((each[1] - best[1] || each[0] - best[0]) > 0 ? each : best))[0];
 }
 
+/** Whether, from the column `start` on, a row has no word above a number, and has numbers or levels that recur. */
+function resemblesData(row: string[], below: string[][], start: number): boolean {
+  const has = (test: (cell: string, j: number) => boolean) =>
+    row.some((cell, j) => j >= start && !isMissing(cell) && test(cell, j));
+  if (has((cell, j) => !looksLikeNumber(cell) && looksLikeNumber(below[0]?.[j] ?? ''))) return false;
+  return has((cell, j) => looksLikeNumber(cell) || below.some((cells) => cells[j] === cell));
+}
+
 /** The header is the first row that is about as full as the table. `rows` has no blank ones. */
 export function findHeader(rows: string[][], source: string): Header {
   const spans = rows.map((cells) => (isComment(cells[0]) ? 0 : spanOf(cells)));
@@ -45,7 +53,7 @@ export function findHeader(rows: string[][], source: string): Header {
 
   // A header that is one cell short, or is written as a comment, lies just above the first full row.
   const above = rows[index - 1] ?? [];
-  const isData = rows[index].slice(indent + 1).some(looksLikeNumber);
+  const isData = resemblesData(rows[index], rows.slice(index + 1), indent + 1);
   if (index > 0 && spanOf(above) >= width - 1 && (isData || (width > 3 && !isComment(above[0]) && isFull(above))))
     index--;
 

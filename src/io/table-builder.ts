@@ -75,6 +75,11 @@ export class TableBuilder {
       if (--bands[bands.length - 1].count === 0) bands.pop();
       for (const words of this.cells.words.values()) words.length = Math.min(words.length, lines.length);
     }
+    const marked = rowNames.findIndex(isComment);
+    if (marked >= 0 && !rowNames.every(isComment))
+      notes.push(
+        `${source}, ${unit} ${lines[marked]}: ${describe(rowNames[marked])} has a full row, so it is no comment`,
+      );
     return {
       source,
       columnNames: header.names,

@@ -10,19 +10,32 @@ import { skippedNote, TableBuilder } from '../table-builder.ts';
 
 const OPENING_ROWS = 200;
 
-/** Reads only the archive's list of contents. */
+/** The cells from A1 to the last row and column that have a value. The reader makes room for all of them. */
+function areaOf(sheet: Uint8Array): number {
+  let [rows, lastColumn] = [0, ''];
+  for (const [, column, row] of new TextDecoder().decode(sheet).matchAll(/\br="([A-Z]{1,3})(\d+)"[^<>/]*>/g)) {
+    rows = Math.max(rows, Number(row));
+    if (column.length > lastColumn.length || (column.length === lastColumn.length && column > lastColumn))
+      lastColumn = column;
+  }
+  return rows * [...lastColumn].reduce((index, letter) => 26 * index + letter.charCodeAt(0) - 64, 0);
+}
+
 function checkArchive(bytes: ArrayBuffer, source: string): void {
-  let [size, isWorkbook] = [0, false];
-  unzipSync(new Uint8Array(bytes), {
-    filter({ name, originalSize }) {
-      size += originalSize;
-      isWorkbook ||= name === 'xl/workbook.xml';
-      return false;
-    },
-  });
-  if (!isWorkbook)
+  let size = 0;
+  const sheets = Object.values(
+    unzipSync(new Uint8Array(bytes), {
+      filter({ name, originalSize }) {
+        size += originalSize;
+        checkLimit('bytes of unpacked workbook', size, source);
+        return /^xl\/worksheets\/[^/]+\.xml$/.test(name);
+      },
+    }),
+  );
+  if (sheets.length === 0)
     throw new InputError(`${source} is a zip archive but no xlsx workbook; unpack it, or save it as xlsx`);
-  checkLimit('bytes of unpacked workbook', size, source);
+  const area = sheets.reduce((sum, sheet) => sum + areaOf(sheet), 0);
+  checkLimit('cells in a workbook', area, `${source}, from A1 to its last value,`);
 }
 
 /** Reads the named sheet of an xlsx file, or else the first that has a table. */
