@@ -81,7 +81,8 @@ onEachBackend((backend) => {
       const [flat, real] = await screen(x, [data.y.map(() => 1), data.y], { method, backend });
       expect(real.selected).toEqual(expect.arrayContaining(data.truth));
       expect(real.identical).toEqual([[first, 200]]);
-      expect(real.ranking.indexOf(200)).toBe(method === 'lasso' ? -1 : real.ranking.indexOf(first) + 1);
+      const sharesWeight = ['lenet', 'henet', 'mer', 'sis'].includes(method);
+      expect(real.ranking.indexOf(200)).toBe(sharesWeight ? real.ranking.indexOf(first) + 1 : -1);
       expect(flat.selected).toEqual([]);
     },
   );

@@ -52,7 +52,9 @@ export async function iterateScreening(screener: Screener, samples: Sample[], ke
     const replicates = open.map(({ sample, state, found }) => {
       const given = [...covariates, ...found.ranking];
       const columns = Uint32Array.from([...given, ...state.shortlist], (position) => state.columns[position]);
-      const penaltyFactors = Float64Array.from(columns, (_, place) => Number(place >= given.length));
+      // Each candidate is penalised on the scale of what the given variables leave of it.
+      const spreads = state.shortlist.map((position) => Math.sqrt(1 - state.explained[position]));
+      const penaltyFactors = Float64Array.of(...given.map(() => 0), ...spreads);
       const model = { alpha: 1, taper: taperOf('scad', 'gaussian'), refit: true };
       return { ...sample, ...model, columns, penaltyFactors, maxSize: given.length + Math.ceil(count / 2) };
     });
@@ -77,10 +79,10 @@ export async function iterateScreening(screener: Screener, samples: Sample[], ke
   return searches.map(({ found }) => found);
 }
 
-/** The best by the extended BIC. Once that adds nothing, the rounds only fill up, with their largest fits. */
+/** The best by the extended BIC. If that adds nothing, the chosen set still grows, by about a quarter. */
 function pickFit(fits: Fit[], given: number, { rows: { length: n }, columns }: Conditioning): Fit {
   const bic = ({ devianceRatio, df }: Fit) =>
     n * Math.log(Math.max(1 - devianceRatio, 1e-12)) + df * Math.log(n * columns.length ** 2);
   const best = fits.reduce((least, fit) => (bic(fit) < bic(least) ? fit : least));
-  return best.df > given ? best : fits[fits.length - 1];
+  return best.df > given ? best : (fits.find(({ df }) => df > 1.25 * given) ?? fits[fits.length - 1]);
 }
