@@ -3,6 +3,7 @@ import { OptionError } from '../data/errors.ts';
 import { type PerResponse, type Responses, readResponses } from '../data/input.ts';
 import { parseOptions, v } from '../data/options.ts';
 import { readCovariates } from '../estimators/fit-options.ts';
+import type { Direction } from './correction.ts';
 import {
   fingerprintOf,
   type Nodewise,
@@ -12,7 +13,6 @@ import {
   nodewiseResidual,
 } from './nodewise.ts';
 import {
-  type Direction,
   inferByProjection,
   mergeOutcomes,
   type ProjectionOptions,

@@ -3,31 +3,19 @@
  * zⱼ·r/(zⱼ·xⱼ), where r is the lasso's residual and zⱼ a direction nearly orthogonal to the other columns.
  */
 import { type Design, designWarnings, matrixOf } from '../data/design.ts';
-import { InputError } from '../data/errors.ts';
-import { columnOf, type Matrix } from '../data/matrix.ts';
+import type { Matrix } from '../data/matrix.ts';
 import { flag, positive, seedOption, v } from '../data/options.ts';
 import { indices } from '../data/random.ts';
 import { pathSeconds } from '../engine/cost.ts';
-import { centredAt } from '../engine/cpu/columns.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import { lasso } from '../estimators/elastic-net.ts';
 import { covariatesOption } from '../estimators/fit-options.ts';
 import { modelAt } from '../estimators/predict.ts';
 import { covariateFactors } from '../estimators/screeners.ts';
-import { addScaled, dot } from '../linalg/least-squares.ts';
 import { crossValidate } from '../selection/cross-validate.ts';
 import { falseDiscovery, holm, type PValues } from './adjust.ts';
-import { criticalValue, twoSidedP } from './distributions.ts';
-import {
-  CANDIDATES,
-  type Candidate,
-  conclude,
-  type Finding,
-  type Interval,
-  significanceOption,
-  UNBOUNDED,
-} from './findings.ts';
-import { noiseOf } from './refit.ts';
+import { Correction, type Direction } from './correction.ts';
+import { CANDIDATES, type Candidate, conclude, type Finding, type Interval, significanceOption } from './findings.ts';
 import { standInsBySplitting } from './stand-ins.ts';
 
 export interface ProjectionOptions extends CommonOptions {
@@ -90,70 +78,9 @@ export const projectionOptions = {
 
 export type ProjectionPlan = v.InferOutput<v.StrictObjectSchema<typeof projectionOptions, undefined>>;
 
-/** One variable's direction. `leak` bounds the bias that is left, in units of σ for one standard deviation. */
-export interface Direction {
-  variable: number;
-  z: Float64Array;
-  leak: number;
-}
-
 export function testableColumns({ p, scales, twins }: Matrix, covariates: number[]): Uint32Array {
   const untested = new Set([...covariates, ...(twins?.sets.flatMap((set) => set.slice(1)) ?? [])]);
   return indices(p).filter((column) => scales[column] > 0 && !untested.has(column));
-}
-
-/** The lasso that is corrected, for one response, and the tests made so far. */
-class Correction {
-  readonly estimates: (number | null)[];
-  readonly standardErrors: (number | null)[];
-  readonly robustStandardErrors: (number | null)[];
-  readonly rawPValues: PValues;
-  readonly unadjustedIntervals: Interval[];
-  readonly sigma: number;
-  private readonly residual: Float64Array;
-  private readonly critical: number;
-
-  /** `beta` holds the standardised coefficients. */
-  constructor(
-    private readonly matrix: Matrix,
-    private readonly plan: ProjectionPlan,
-    y: Float64Array,
-    private readonly beta: Map<number, number>,
-  ) {
-    const { n, p } = matrix;
-    const centred = centredAt(y, indices(n));
-    this.residual = centred.slice();
-    for (const [j, value] of beta) addScaled(this.residual, -value, columnOf(matrix, j));
-    const df = n - beta.size - 1;
-    if (!plan.sigma && df < 1)
-      throw new InputError('The first lasso leaves no residual to estimate σ from; give sigma or a larger lambda');
-    this.sigma = plan.sigma ?? noiseOf(centred, this.residual, df);
-    this.critical = criticalValue(plan.significance);
-    [this.estimates, this.standardErrors, this.robustStandardErrors, this.rawPValues] = [0, 1, 2, 3].map(() =>
-      new Array(p).fill(null),
-    );
-    this.unadjustedIntervals = new Array(p).fill(UNBOUNDED);
-  }
-
-  test({ variable, z, leak }: Direction): void {
-    const { matrix, residual, sigma } = this;
-    const scale = matrix.scales[variable];
-    const slope = dot(z, columnOf(matrix, variable)) * scale;
-    const product = dot(z, residual);
-    let squares = 0;
-    for (let i = 0; i < z.length; i++) squares += (z[i] * residual[i] - product / z.length) ** 2;
-    const estimate = (this.beta.get(variable) ?? 0) / scale + product / slope;
-    const [plain, robust] = [sigma * Math.sqrt(dot(z, z)), Math.sqrt(squares)].map((error) => error / Math.abs(slope));
-    const error = this.plan.robust ? robust : plain;
-    if (!(error > 0 && Number.isFinite(error))) return;
-    const bias = (leak * sigma) / scale;
-    this.estimates[variable] = estimate;
-    this.standardErrors[variable] = plain;
-    this.robustStandardErrors[variable] = robust;
-    this.rawPValues[variable] = twoSidedP(Math.max(0, Math.abs(estimate) - bias) / error);
-    const reach = bias + this.critical * error;
-    this.unadjustedIntervals[variable] = { lower: estimate - reach, upper: estimate + reach };
-  }
 }
 
 async function firstLasso(design: Design, y: Float64Array, plan: ProjectionPlan) {
@@ -202,7 +129,10 @@ export async function inferByProjection(
       }));
       const significant = best.splice(0, count);
       const sets = await standInsBySplitting(screener, responses[k], significant, plan);
-      const findings = significant.map((each, m) => ({ ...each, standIns: sets[m] }));
+      const findings = significant.map((each, m) => {
+        const leaking = plan.standIns ? correction.leakingInto(each.variable, each.pValue) : [];
+        return { ...each, standIns: [...new Set([...sets[m], ...leaking])].filter((j) => !covariates.includes(j)) };
+      });
       const { lambda, kkt, warnings } = firsts[k];
       return {
         conclusion: conclude(design, findings, best, significance),

@@ -8,8 +8,8 @@ import { Session } from '../engine/session.ts';
 import { runTask } from '../engine/threads/pool.ts';
 import { readCovariates } from '../estimators/fit-options.ts';
 import { addScaled, dot } from '../linalg/least-squares.ts';
+import type { Direction } from './correction.ts';
 import {
-  type Direction,
   inferByProjection,
   mergeOutcomes,
   type ProjectionOptions,
