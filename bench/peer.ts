@@ -1,52 +1,29 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import type { PeerWork } from './jobs.ts';
+import type { Timing } from './timing.ts';
 
-/** Fits on one column-major matrix. */
-export interface PeerJob {
-  n: number;
-  data: Float64Array;
-  /** Where paths may stop; 0 for whole paths at glmnet's defaults. */
-  maxSize: number;
-  /** Times `cv.glmnet` with this many folds. */
-  folds?: number;
-  fits: { alpha: number; y: ArrayLike<number>; columns?: ArrayLike<number> }[];
+/** One core for R's own algebra too. */
+const environment = { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' };
+
+function runR(...args: string[]): string | null {
+  const { status, stdout } = spawnSync(process.env.RSCRIPT ?? 'Rscript', args, { encoding: 'utf8', env: environment });
+  return status === 0 ? stdout.trim() : null;
 }
 
-export interface Measurement {
-  seconds: number;
-  kkt: number;
+/** The peers that R has, with their versions. */
+export function peerVersions(): string {
+  const found = ['glmnet', 'ncvreg', 'grpreg'].map((name) =>
+    runR('-e', `cat("${name}", format(packageVersion("${name}")))`),
+  );
+  return found.filter(Boolean).join(', ') || 'none';
 }
 
-/** Null where R or glmnet is not installed. */
-export function glmnetVersion(): string | null {
-  const { status, stdout } = spawnSync('Rscript', ['-e', 'cat(format(packageVersion("glmnet")))'], {
-    encoding: 'utf8',
-  });
-  return status === 0 ? stdout : null;
-}
-
-/** The mean time of one fit, on one core, with the data in memory. */
-export function timeGlmnet(jobs: PeerJob[]): Measurement {
-  const folder = mkdtempSync(join(tmpdir(), 'lassoscreen-bench-'));
-  const write = (values: ArrayLike<number>) =>
-    appendFileSync(join(folder, 'fits.bin'), new Uint8Array(new Float64Array(values).buffer));
-  try {
-    for (const { n, data, maxSize, folds = 0, fits } of jobs) {
-      write([n, data.length / n, fits.length, maxSize, folds]);
-      write(data);
-      for (const { alpha, y, columns = [] } of fits)
-        write([alpha, columns.length, ...Array.from(columns), ...Array.from(y)]);
-    }
-    const script = fileURLToPath(new URL('glmnet.R', import.meta.url));
-    const [seconds, kkt] = execFileSync('Rscript', [script, folder], { encoding: 'utf8' })
-      .trim()
-      .split(' ')
-      .map(Number);
-    return { seconds, kkt };
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+/** The time of the work on one core, with the data in memory. Null where R lacks a package for it. */
+export function timePeer(file: string, n: number, p: number, work: PeerWork): Timing | null {
+  const script = fileURLToPath(new URL('peer.R', import.meta.url));
+  const lines = runR(script, file, String(n), String(p), ...work.map(([expression]) => expression))?.split('\n');
+  if (!lines) return null;
+  const parts = lines.map((line) => line.split(' ').map(Number));
+  return { seconds: parts.reduce((sum, [seconds], k) => sum + seconds * work[k][1], 0), kkt: parts[0][1] || undefined };
 }

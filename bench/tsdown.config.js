@@ -2,12 +2,14 @@ import { writeFileSync } from 'node:fs';
 import { defineConfig } from 'tsdown';
 import { inlineAssets } from '../tsdown.config.js';
 
+const NATIVE = ['webgpu', 'vite', 'playwright-core'];
 const outDir = new URL('../build/bench/', import.meta.url);
 
-// Everything but `webgpu` is bundled, so build/bench can be copied to a machine that has a GPU and no network.
+// All that the library's rows need but `webgpu` is bundled, so build/bench can be copied to a machine that has a GPU and no network.
 export default defineConfig({
   entry: {
     main: 'main.ts',
+    child: 'child.ts',
     reproduce: 'reproduce.ts',
     selection: 'selection.ts',
     inference: 'inference.ts',
@@ -19,8 +21,8 @@ export default defineConfig({
   fixedExtension: false,
   dts: false,
   plugins: [inlineAssets],
-  deps: { alwaysBundle: (id) => id !== 'webgpu', neverBundle: ['webgpu'], onlyBundle: false },
-  copy: ['glmnet.R'],
+  deps: { alwaysBundle: (id) => !NATIVE.includes(id), neverBundle: NATIVE, onlyBundle: false },
+  copy: ['peer.R'],
   onSuccess() {
     writeFileSync(
       new URL('package.json', outDir),

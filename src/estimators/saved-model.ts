@@ -13,6 +13,8 @@ export interface SavedModel {
   response: string | null;
   /** For a binomial model, the labels of the classes 0 and 1, if they are known. */
   classes?: [string, string];
+  /** How the table's columns became variables. Only `lassoscreen/io` reads it. */
+  coding?: unknown;
   /** The penalty that chose it. */
   lambda: number;
   intercept: number;
@@ -29,6 +31,7 @@ const schema = v.strictObject({
   family: oneOf(FAMILIES),
   response: v.nullable(text),
   classes: classesOption,
+  coding: v.optional(v.unknown()),
   lambda: finite,
   intercept: finite,
   variables: v.array(v.strictObject({ name: text, coefficient: finite }), 'an array'),
