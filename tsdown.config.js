@@ -11,7 +11,13 @@ export const inlineAssets = {
   },
 };
 
-const library = { index: 'src/index.ts', io: 'src/io/index.ts', worker: 'src/worker.ts' };
+const library = {
+  index: 'src/index.ts',
+  io: 'src/io/index.ts',
+  plots: 'src/plots/index.ts',
+  reports: 'src/reports/index.ts',
+  worker: 'src/worker.ts',
+};
 const shared = { plugins: [inlineAssets], fixedExtension: false, target: 'es2023' };
 
 export default defineConfig([

@@ -1,24 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { afterAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { crossValidate, groupLasso, lasso, predict, screen, selectModel, simulateExpression } from '../src/index.ts';
+import { folder, node, read, root, run, save } from './support/command.js';
 import { onEachGpu } from './support/environment.js';
-
-const root = fileURLToPath(new URL('..', import.meta.url));
-const folder = mkdtempSync(join(tmpdir(), 'lassoscreen-'));
-afterAll(() => rmSync(folder, { recursive: true }));
-
-const node = (...args) => spawnSync(process.execPath, args, { cwd: root, encoding: 'utf8', timeout: 120_000 });
-const run = (...args) => node('dist/node/cli.js', ...args);
-const read = (...path) => readFileSync(join(folder, ...path), 'utf8');
-function save(name, contents) {
-  writeFileSync(join(folder, name), contents);
-  return join(folder, name);
-}
 
 const { x, y, names } = simulateExpression({ n: 20, p: 40, actives: 2 });
 const lines = [['y', ...names], ...x.map((row, i) => [y[i], ...row])].map((row) => row.join());
@@ -43,6 +30,7 @@ test.each([
     p: 40,
     response: 'y',
     classes: null,
+    family: 'gaussian',
     notes: expect.any(Array),
     names: expected.ranking.map((j) => names[j]),
   });
@@ -94,7 +82,7 @@ test.each([
 test('names stay text in the output', () => {
   const file = save('formula.csv', lines.join('\n').replace(`${names[expected.ranking[0]]},`, '=1+1,'));
   const { stdout } = run('screen', file, '--response', 'y', '--keep', '5', '--out', join(folder, 'formula'));
-  expect(stdout).toMatch(/^20 samples, 40 variables, response y\n.*\n\nrank.*\n +1 +=1\+1 /);
+  expect(stdout).toMatch(/^20 samples, 40 variables, response y\n.*\nrank.*?\n +1 +=1\+1 /s);
   expect(read('formula', 'screen.csv')).toMatch(/^rank,variable,score,identical\n1,"'=1\+1",/);
 });
 
@@ -120,7 +108,7 @@ test('study writes its tables, and a seed repeats them', () => {
 test('fit saves a model that predict applies by name', async () => {
   const { stdout } = run('fit', clean, '--response', 'y', '--seed', '3', '--out', join(folder, 'fit'));
   const chosen = await selectModel(x, y, { seed: 3 });
-  expect(stdout).toMatch(`Kept ${chosen.selected.length}, on the CPU, by mirror-corrected Cp (seed 3)`);
+  expect(stdout).toMatch(new RegExp(`keeps ${chosen.selected.length} .*mirror-corrected Cp.*seed 3`, 's'));
   const reordered = [['id', ...names.toReversed(), 'y'], ...x.map((row, i) => [100 + i, ...row.toReversed(), 'NA'])];
   const predicted = run(
     'predict',

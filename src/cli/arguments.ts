@@ -1,12 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { BACKEND_CHOICES, type CommonOptions } from '../engine/session.ts';
-
-export interface OutputFlags {
-  json?: boolean;
-  out?: string;
-}
-
-export type CommonFlags = OutputFlags & Pick<CommonOptions, 'backend' | 'threads' | 'tolerance'>;
+import { BACKEND_CHOICES } from '../engine/session.ts';
+import { parseList } from '../io/csv.ts';
 
 /** Ranges are the library's to check. */
 export function number(text: string): number {
@@ -14,9 +8,7 @@ export function number(text: string): number {
   return Number(text);
 }
 
-export function words(text: string): string[] {
-  return text.split(',').map((word) => word.trim());
-}
+export const words = parseList;
 
 export function numbers(text: string): number[] {
   return words(text).map(number);
@@ -24,15 +16,23 @@ export function numbers(text: string): number[] {
 
 export function withOutputFlags(command: Command): Command {
   return command
-    .option('--out <dir>', 'write the results to this folder')
+    .option('--out <dir>', 'write the tables, the plots and report.html to this folder')
     .option('--json', 'print the whole result as JSON')
     .exitOverride();
 }
 
 export function withEngineFlags(command: Command): Command {
   return withOutputFlags(command)
-    .addOption(new Option('--backend <name>', 'where to compute').choices(BACKEND_CHOICES).default('auto'))
+    .addOption(choice('--backend <name>', 'where to compute (default: auto)', BACKEND_CHOICES))
     .option('--threads <count>', 'the most CPU threads to use (default: all cores)', number);
+}
+
+export function choice(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices);
+}
+
+export function seedFlag(): Option {
+  return new Option('--seed <number>', 'repeats an earlier run (default: a new one)').argParser(number);
 }
 
 /** For the commands that solve regressions on a table. */

@@ -1,5 +1,6 @@
 /** The flags and the loader of every command that reads data. */
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
+import { FAMILIES } from '../index.ts';
 import { DECIMAL_MARKS } from '../io/cells.ts';
 import {
   type Dataset,
@@ -10,13 +11,15 @@ import {
   type SupervisedDataset,
   toDataset,
 } from '../io/index.ts';
-import { words } from './arguments.ts';
-import { datasetName, loadTable } from './files.ts';
-import { printable } from './terminal.ts';
+import { toStudyDataset } from '../reports/index.ts';
+import { choice, words } from './arguments.ts';
+import { loadTable, nameOfDataset } from './files.ts';
 
 export type LayoutFlags = ReadOptions & Omit<LayoutOptions, 'samples'> & { samples?: string };
 export type DataFlags = LayoutFlags & Omit<DatasetOptions, keyof LayoutOptions | 'name'>;
+export type ResponseFlags = DataFlags & { response: string };
 
+export const LEFT_OUT_HELP = 'a response column to leave out (default: y, if there is one)';
 export const FILE_HELP = 'CSV, TSV, xlsx, npy, Parquet, GCT or a GEO series matrix; - is standard input';
 
 /** How a file lies. */
@@ -28,15 +31,13 @@ export function withLayoutFlags(command: Command): Command {
     .option('--samples <file>', 'a table with the response or covariates of each sample, joined by ID')
     .option('--id <name>', 'the column of sample IDs (default: it is found)')
     .option('--no-id', 'no column holds sample IDs')
-    .addOption(
-      new Option('--missing <policy>', 'what to do about missing values (default: error)').choices(MISSING_POLICIES),
-    )
+    .addOption(choice('--missing <policy>', 'what to do about missing values (default: error)', MISSING_POLICIES))
     .option('--sheet <name>', "a workbook's sheet (default: the first)")
-    .addOption(new Option('--decimal <mark>', 'the decimal mark, where a file leaves doubt').choices(DECIMAL_MARKS))
+    .addOption(choice('--decimal <mark>', 'the decimal mark, where a file leaves doubt', DECIMAL_MARKS))
     .optionsGroup('Options:');
 }
 
-/** How a file lies, and which of its columns are what. A command adds `--response`, `--covariates` and `--weights` itself. */
+/** How a file lies, and which of its columns are what. */
 export function withDataFlags(command: Command): Command {
   return withLayoutFlags(command)
     .optionsGroup('Input:')
@@ -44,6 +45,21 @@ export function withDataFlags(command: Command): Command {
     .option('--ignore <names>', 'columns to leave out, separated by commas', words)
     .option('--categorical <names>', 'columns whose numbers are categories, separated by commas', words)
     .optionsGroup('Options:');
+}
+
+/** For the commands that explain one column of one file by the others. */
+export function withResponseFlags(command: Command): Command {
+  return command
+    .argument('<file>', FILE_HELP)
+    .requiredOption('--response <name>', 'the column to explain')
+    .option('--covariates <names>', 'variables that are in every model, separated by commas', words)
+    .addOption(
+      choice(
+        '--family <name>',
+        'binomial is logistic regression (default: binomial for a response with two values)',
+        FAMILIES,
+      ),
+    );
 }
 
 const DATA_FLAGS = [
@@ -67,21 +83,14 @@ export async function loadTables<Flags extends LayoutFlags>(file: string, { shee
   };
 }
 
-export function loadDataset(file: string, flags: DataFlags & { response: string }): Promise<SupervisedDataset>;
+export function loadDataset(file: string, flags: ResponseFlags): Promise<SupervisedDataset>;
 export function loadDataset(file: string, flags: DataFlags): Promise<Dataset>;
 export async function loadDataset(file: string, flags: DataFlags): Promise<Dataset> {
   const { table, options } = await loadTables(file, flags);
-  return toDataset(table, { ...options, name: datasetName(file) });
+  return toDataset(table, { ...options, name: nameOfDataset(file) });
 }
 
-/** The lines with which a command's text begins. */
-export function echo({ x, response, notes }: Dataset): string {
-  const size = `${x.n} samples, ${x.p} variable${x.p === 1 ? '' : 's'}${response === null ? '' : `, response ${response}`}`;
-  return [size, ...notes].map(printable).join('\n');
-}
-
-/** A result with the same facts, for JSON, and with the data's warnings before its own. */
-export function withEcho<Result extends { warnings: string[] }>(data: Dataset, result: Result) {
-  const { x, response, classes, notes, warnings } = data;
-  return { n: x.n, p: x.p, response, classes, notes, ...result, warnings: [...warnings, ...result.warnings] };
+export async function loadStudyDataset(file: string, flags: DataFlags): Promise<Dataset> {
+  const { table, options } = await loadTables(file, flags);
+  return toStudyDataset(table, { ...options, name: nameOfDataset(file) });
 }

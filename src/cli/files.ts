@@ -6,7 +6,7 @@ import { Readable } from 'node:stream';
 import { InputError } from '../data/errors.ts';
 import { checkLimit } from '../data/limits.ts';
 import { type Contents, readText, unreadable } from '../io/contents.ts';
-import { formatCsv, type ReadOptions, type Rows, readTable, type Table } from '../io/index.ts';
+import { datasetName, type ReadOptions, readTable, type Table } from '../io/index.ts';
 
 const STANDARD_INPUT = '-';
 const CHUNK_BYTES = 1 << 18;
@@ -68,12 +68,8 @@ export async function loadTable(path: string, options?: ReadOptions): Promise<Ta
   return readTable(await openContents(path), sourceName(path), options);
 }
 
-export function csvFiles(tables: Record<string, Rows>): Record<string, string> {
-  return Object.fromEntries(Object.entries(tables).map(([name, rows]) => [name, formatCsv(rows)]));
-}
-
-export function datasetName(path: string): string {
-  return basename(sourceName(path)).replace(/(\.(csv|tsv|txt|gct|xlsx|npy|parquet))?(\.gz)?$/i, '');
+export function nameOfDataset(path: string): string {
+  return datasetName(basename(sourceName(path)));
 }
 
 /** Links, and other spellings of a path, share these numbers. */
@@ -87,8 +83,7 @@ function identity(path: string): string | undefined {
  * Makes the output folder before the work starts, so that a bad one costs nothing. Returns a
  * function that writes files into it: all or none, and never over one of the `inputs`.
  */
-export async function openOutput(folder: string | undefined, inputs: (string | undefined)[]) {
-  if (folder === undefined) return async () => {};
+export async function openOutput(folder: string, inputs: (string | undefined)[]) {
   try {
     await mkdir(folder, { recursive: true });
     await access(folder, constants.W_OK);

@@ -2,12 +2,14 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { OptionError } from '../data/errors.ts';
+import { printable } from '../plots/printable.ts';
+import { diagnoseCommand } from './diagnose.ts';
 import { doctorCommand } from './doctor.ts';
 import { fitCommand } from './fit.ts';
+import { inferCommand } from './infer.ts';
 import { predictCommand } from './predict.ts';
 import { screenCommand } from './screen.ts';
 import { studyCommand } from './study.ts';
-import { printable } from './terminal.ts';
 
 const USAGE_ERROR = 2;
 
@@ -16,7 +18,15 @@ const program = new Command('lassoscreen')
   .version(version)
   .enablePositionalOptions()
   .exitOverride();
-for (const command of [screenCommand, fitCommand, predictCommand, studyCommand, doctorCommand])
+for (const command of [
+  screenCommand,
+  fitCommand,
+  predictCommand,
+  inferCommand,
+  diagnoseCommand,
+  studyCommand,
+  doctorCommand,
+])
   program.addCommand(command.exitOverride());
 
 // A reader such as `head` may close the pipe once it has enough.

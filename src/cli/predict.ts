@@ -1,19 +1,20 @@
 import { Command } from 'commander';
 import { InputError } from '../data/errors.ts';
 import { checkSavedModel } from '../estimators/saved-model.ts';
-import { predict, type SavedModel } from '../index.ts';
-import { type Coding, formatCsv, type Rows, toPredictors } from '../io/index.ts';
+import type { SavedModel } from '../index.ts';
+import { type Coding, toPredictors } from '../io/index.ts';
 import { checkCoding } from '../io/predictors.ts';
-import { type OutputFlags, withOutputFlags } from './arguments.ts';
+import { reportPrediction } from '../reports/index.ts';
+import { withOutputFlags } from './arguments.ts';
 import { FILE_HELP, type LayoutFlags, loadTables, withLayoutFlags } from './data.ts';
-import { loadText, openOutput } from './files.ts';
-import { formatTable, printable, report } from './terminal.ts';
+import { loadText } from './files.ts';
+import { analysisFlags, publish } from './publish.ts';
 
 async function loadModel(path: string): Promise<{ model: SavedModel; coding?: Coding }> {
   const text = await loadText(path);
   try {
-    const { coding, ...model } = JSON.parse(text) ?? {};
-    return { model: checkSavedModel(model), coding: coding && checkCoding(coding) };
+    const model = checkSavedModel(JSON.parse(text));
+    return { model, coding: model.coding === undefined ? undefined : checkCoding(model.coding) };
   } catch (cause) {
     const problem =
       cause instanceof SyntaxError
@@ -23,23 +24,13 @@ async function loadModel(path: string): Promise<{ model: SavedModel; coding?: Co
   }
 }
 
-type Flags = OutputFlags & LayoutFlags & { model: string };
-
-async function run(file: string, { model: modelFile, out, json, ...flags }: Flags): Promise<void> {
+async function run(this: Command, file: string): Promise<void> {
+  const { model: modelFile, ...flags } = analysisFlags<LayoutFlags & { model: string }>(this);
   const { model, coding } = await loadModel(modelFile);
   const { table, options } = await loadTables(file, flags);
   const wanted = model.variables.map(({ name }) => name);
-  const { x, names, sampleNames: samples, notes, warnings } = await toPredictors(table, wanted, { ...options, coding });
-  const write = await openOutput(out, [file, flags.samples, modelFile]);
-  const predictions = await predict(model, x, { names });
-
-  const rows: Rows = [['sample', 'prediction'], ...predictions.map((value, i) => [samples[i], value])];
-  await write({ 'predictions.csv': formatCsv(rows) });
-  const { response } = model;
-  const size = `${samples.length} samples, ${names.length} variables in the model, response ${response ?? 'unnamed'}`;
-  report({ n: samples.length, p: names.length, response, samples, predictions, notes, warnings }, json, () =>
-    [...[size, ...notes].map(printable), '', formatTable(rows, (value) => value.toPrecision(7))].join('\n'),
-  );
+  const data = await toPredictors(table, wanted, { ...options, coding });
+  await publish(this, () => reportPrediction(model, data));
 }
 
 const command = new Command('predict')

@@ -1,29 +1,11 @@
 import { Command } from 'commander';
-import { type MirrorStudyOptions, mirrorStudy } from '../index.ts';
-import { mirrorTables } from '../io/index.ts';
-import { number, numbers, type OutputFlags, withEngineFlags } from './arguments.ts';
-import { csvFiles, openOutput } from './files.ts';
-import { formatTable, report, withProgress } from './terminal.ts';
+import type { MirrorStudyOptions } from '../index.ts';
+import { reportMirrorStudy } from '../reports/index.ts';
+import { number, numbers, seedFlag, withEngineFlags } from './arguments.ts';
+import { analysisFlags, publish } from './publish.ts';
 
-async function run({ out, json, ...options }: OutputFlags & MirrorStudyOptions): Promise<void> {
-  const write = await openOutput(out, []);
-  const result = await withProgress((onProgress) => mirrorStudy({ ...options, onProgress }));
-  await write(csvFiles(mirrorTables(result)));
-  const rows = result.byGroupSize.map(({ groupSize, choices }) => [
-    groupSize,
-    Math.round(choices.predictionError.size),
-    ...[choices.cp, choices.correctedCp].map(
-      ({ size, lossRatio }) => `${size.toFixed(0)} (${lossRatio?.toFixed(2) ?? '∞'}×)`,
-    ),
-  ]);
-  report(result, json, () =>
-    [
-      `${result.n} coefficients, ${result.runs} runs, seed ${result.seed}`,
-      "The mean number of coefficients that each criterion keeps, and its error over the best size's.",
-      '',
-      formatTable([['group size', 'best', 'naive Cp', 'corrected Cp'], ...rows]),
-    ].join('\n'),
-  );
+function run(this: Command): Promise<void> {
+  return publish(this, (onProgress) => reportMirrorStudy({ ...analysisFlags<MirrorStudyOptions>(this), onProgress }));
 }
 
 export const mirrorCommand = withEngineFlags(
@@ -41,5 +23,5 @@ export const mirrorCommand = withEngineFlags(
     .option('--scale <value>', "the nonzero coefficients' Laplace scale (default: 5)", number)
     .option('--sigma <value>', "the noise's standard deviation (default: 1)", number)
     .option('--group-sizes <counts>', 'sizes of the groups to select (default: 20,5,2,1)', numbers)
-    .option('--seed <number>', 'repeats an earlier study (default: a new one)', number),
+    .addOption(seedFlag()),
 ).action(run);

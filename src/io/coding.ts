@@ -101,7 +101,11 @@ export function codeResponse(
 
   const y = Array.from(indicator(column, samples, one));
   const zero = levels.length === 2 ? levels[1 - levels.indexOf(one)] : `not ${one}`;
-  const ones = y.reduce((sum, value) => sum + value);
-  notes.push(`${name} is coded 1 for ${one} (${ones} samples) and 0 for ${zero} (${y.length - ones})`);
+  notes.push(describeCoding(name, [zero, one], y));
   return { y, response: indicatorName(name, one), classes: [zero, one] };
+}
+
+export function describeCoding(name: string, [zero, one]: [string, string], y: number[]): string {
+  const ones = y.reduce((sum, value) => sum + value);
+  return `${name} is coded 1 for ${one} (${ones} samples) and 0 for ${zero} (${y.length - ones})`;
 }

@@ -14,7 +14,7 @@ export function groupsOf(data: Dataset, labels: ReadonlyMap<string, string> = ne
 }
 
 /** For each column of `x`, the table's variable that it came from. */
-function variablesOf({ x, factors }: Dataset): string[] {
+export function variablesOf({ x, factors }: Dataset): string[] {
   const names = [...(x.names as string[])];
   for (const { name, columns } of factors) for (const j of columns) names[j] = name;
   return names;

@@ -32,3 +32,8 @@ export async function readTable(contents: Contents, name: string, options: ReadO
     throw unreadable(name, error);
   }
 }
+
+/** A file's name without its format. A study's random draws depend on it. */
+export function datasetName(fileName: string): string {
+  return fileName.replace(/(\.(csv|tsv|txt|gct|xlsx|npy|parquet))?(\.gz)?$/i, '');
+}

@@ -36,6 +36,15 @@ export function analyseInNode(app) {
 }
 
 export function checkCommand(app) {
-  const output = run(app, 'node_modules/.bin/lassoscreen', 'screen', join(tables, 'book.xlsx'), '--response', 'y');
+  const output = run(
+    app,
+    'node_modules/.bin/lassoscreen',
+    'screen',
+    join(tables, 'book.xlsx'),
+    '--response',
+    'y',
+    '--family',
+    'gaussian',
+  );
   assert.match(output, /^6 samples, 4 variables, response y/);
 }

@@ -28,7 +28,7 @@ describe('packed, and installed without the optional webgpu', () => {
 
   test('asking for the GPU says what is missing', () => {
     assert.ok(!existsSync(join(app, 'node_modules/webgpu')));
-    const args = ['screen', join(tables, 'book.xlsx'), '--response', 'y', '--backend', 'gpu'];
+    const args = ['screen', join(tables, 'book.xlsx'), '--response', 'y', '--family', 'gaussian', '--backend', 'gpu'];
     const { status, stderr } = spawnSync('node_modules/.bin/lassoscreen', args, { cwd: app, encoding: 'utf8' });
     assert.equal(status, 1);
     assert.match(stderr, /^error: No GPU is available: the optional package "webgpu"/);

@@ -1,0 +1,14 @@
+export { CRITERION_NAMES } from '../plots/model-figures.ts';
+export { withCommand } from './command.ts';
+export { type DiagnosisRequest, reportDiagnosis } from './diagnosis.ts';
+export { reportFiles, reportHtml, tableCsv } from './files.ts';
+export { type FitRequest, reportFit } from './fit.ts';
+export { INFERENCE_METHODS, type InferenceMethod, type InferenceRequest, reportInference } from './inference.ts';
+export { reportMirrorStudy } from './mirror.ts';
+export { reportPrediction } from './predict.ts';
+export { createReport, provenance, type Report } from './report.ts';
+export { METHOD_NAMES, reportScreening, type ScreenRequest } from './screen.ts';
+export { reportStudy, type StudyRequest, toStudyDataset } from './study.ts';
+export { REPORT_STYLE } from './style.ts';
+export { type Column, cellClass, formatCell, type ReportTable, shownColumns, tabulate } from './table.ts';
+export { reportZonalStudy } from './zonal.ts';
