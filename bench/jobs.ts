@@ -50,6 +50,9 @@ const CLASSES = '--response class --ignore y';
 const once = (expression: string) => (): PeerWork => [[expression, 1]];
 
 const call = (name: Call['name'], digest: string, options = {}): Call => ({ name, digest, options });
+/** With groups of one, grpreg's penalties are SCAD and MCP. */
+const concave = (penalty: string, gamma: number) =>
+  once(`grpreg::grpreg(x, y, penalty = "${penalty}", gamma = ${gamma}, lambda.min = if (n < p) 0.01 else 1e-4)$df`);
 const seed = 1;
 const family = 'binomial';
 
@@ -104,13 +107,13 @@ export const JOBS: Job[] = [
     name: 'scad',
     paths: () => 3,
     call: call('scad', 'devianceRatios'),
-    peer: (n, p) => [[`ncvreg::ncvreg(x, y, penalty = "SCAD", lambda.min = ${n < p ? 0.01 : 1e-4})$loss`, 1]],
+    peer: concave('grSCAD', 3.7),
   },
   {
     name: 'mcp',
     paths: () => 3,
     call: call('mcp', 'devianceRatios'),
-    peer: (n, p) => [[`ncvreg::ncvreg(x, y, lambda.min = ${n < p ? 0.01 : 1e-4})$loss`, 1]],
+    peer: concave('grMCP', 3),
   },
   {
     name: 'groupLasso',

@@ -13,9 +13,7 @@ function runR(...args: string[]): string | null {
 
 /** The peers that R has, with their versions. */
 export function peerVersions(): string {
-  const found = ['glmnet', 'ncvreg', 'grpreg'].map((name) =>
-    runR('-e', `cat("${name}", format(packageVersion("${name}")))`),
-  );
+  const found = ['glmnet', 'grpreg'].map((name) => runR('-e', `cat("${name}", format(packageVersion("${name}")))`));
   return found.filter(Boolean).join(', ') || 'none';
 }
 

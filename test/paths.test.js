@@ -129,3 +129,18 @@ onEachBackend((backend) => {
     });
   });
 });
+
+test.each([1, 0.3, 0])(
+  'a tall design gives the same path whether or not its rows are compressed: α = %d',
+  async (alpha) => {
+    const { x, y } = randomData(300, 25, 8);
+    const dependent = x.map((row) => [...row, 3, row[4] + 0.5 * row[5]]);
+    const options = { alpha, weights: y.map((_, i) => i % 4), lambdaCount: 20 };
+    // The tighter tolerance rules compression out.
+    const [compressed, whole] = await Promise.all(
+      [1e-9, 1e-10].map((tolerance) => elasticNet(dependent, y, { ...options, tolerance })),
+    );
+    expect(pathViolation(dependent, y, compressed, options)).toBeLessThan(1e-9);
+    expect(largestDifference(compressed.devianceRatios, whole.devianceRatios)).toBeLessThan(1e-10);
+  },
+);

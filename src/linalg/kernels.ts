@@ -14,6 +14,10 @@ interface Kernels {
   combine(list: number, count: number, factors: number, length: number, out: number): void;
   /** out += Σ left[c] · right[c]ᵀ. With `lower` 1, only the 4 × 4 blocks on and below the diagonal. */
   addOuter(left: number, right: number, count: number, size: number, out: number, stride: number, lower: 0 | 1): void;
+  /** out[i·stride + j] += list[i] · list[j], for j ≤ i and a little beyond. `out` needs its rows padded to a multiple of 4. */
+  addGram(list: number, count: number, length: number, out: number, stride: number): void;
+  /** column ← column·roots − c·ones, with c = `share` times their product. `out` gets c and the squared norm. */
+  reweight(column: number, roots: number, ones: number, length: number, share: number, out: number): void;
   /** out[2c] and out[2c + 1] are the mean and variance of list[c], for weights that sum to 1. */
   moments(list: number, count: number, weights: number, length: number, out: number): void;
   /**

@@ -1,7 +1,6 @@
 import { columnOf, type Matrix } from '../data/matrix.ts';
 import { indices, RandomStream } from '../data/random.ts';
-import { rankReplicate } from '../engine/cpu/rank.ts';
-import { mapOnHeap } from '../engine/cpu/tiles.ts';
+import { rankReplicates } from '../engine/cpu/rank.ts';
 import type { Task } from '../engine/threads/pool.ts';
 
 export const CORRELATIONS = ['norm', 'high'] as const;
@@ -66,12 +65,12 @@ export const drawTask: Task<{ seed: number; dataset: string }, RunRange, PackedD
         columns: new Uint32Array(count * p),
         truth: new Uint32Array(count * s0),
       };
-      mapOnHeap(matrix, unpackDraws(packed, range, matrix.n), (draw, run) => {
+      for (const [run, draw] of unpackDraws(packed, range, matrix.n).entries()) {
         const random = new RandomStream(seed, `study ${dataset} ${p} ${snr} ${s0} ${corr}`, range.first + run);
         deck.set(usable);
         draw.columns.set(random.deal(deck, p));
         simulate(matrix, range.setting, random, draw);
-      });
+      }
       return packed;
     });
   },
@@ -100,7 +99,7 @@ function simulate(matrix: Matrix, { p, snr, s0, corr }: StudySetting, random: Ra
     truth.set([...chosen]);
   } else {
     const anchor = columnOf(matrix, columns[random.below(p)]).subarray(0, n);
-    truth.set(rankReplicate(matrix, { score: 'correlation', keep: s0 }, { y: anchor, columns }).positions);
+    truth.set(rankReplicates(matrix, { score: 'correlation', keep: s0 }, [{ y: anchor, columns }])[0].positions);
   }
   for (const position of truth) {
     const column = columnOf(matrix, columns[position]);

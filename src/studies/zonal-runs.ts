@@ -2,8 +2,7 @@
 import { Design, matrixOf } from '../data/design.ts';
 import { columnOf, type Matrix } from '../data/matrix.ts';
 import { indices, type RandomStream } from '../data/random.ts';
-import { rankReplicate } from '../engine/cpu/rank.ts';
-import { mapOnHeap } from '../engine/cpu/tiles.ts';
+import { rankReplicates } from '../engine/cpu/rank.ts';
 import { addScaled } from '../linalg/least-squares.ts';
 
 export interface ZonalSimulation {
@@ -52,9 +51,7 @@ export function plantInDesign(
   const deck = usable.slice();
   const [proxy, ...large] = random.deal(deck, 1 + largeCount);
   const replicate = { y: columnOf(matrix, proxy).subarray(0, matrix.n), columns: deck.subarray(1 + largeCount) };
-  const [{ positions, scores }] = mapOnHeap(matrix, [replicate], () =>
-    rankReplicate(matrix, { score: 'correlation', keep: smallCount }, replicate),
-  );
+  const [{ positions, scores }] = rankReplicates(matrix, { score: 'correlation', keep: smallCount }, [replicate]);
   const small = Array.from(positions, (position) => replicate.columns[position]);
   return {
     matrix,

@@ -5,7 +5,7 @@ import { widthOf } from '../problem.ts';
 import { runTask, type Task } from '../threads/pool.ts';
 import { groupBasisOf } from './group-basis.ts';
 import { solvePath } from './path.ts';
-import { rankReplicate } from './rank.ts';
+import { rankReplicates } from './rank.ts';
 import { mapOnHeap } from './tiles.ts';
 
 /** A task that solves each replicate of a batch by itself. */
@@ -22,7 +22,7 @@ function batchTask<Settings, Member extends Replicate, Result>(
 export const cpuTasks = {
   paths: batchTask('paths', solvePath<Summary>),
   bases: batchTask('bases', groupBasisOf),
-  rank: batchTask('rank', rankReplicate),
+  rank: { name: 'rank', run: rankReplicates },
 };
 
 export const cpuBackend: Backend = {

@@ -1,5 +1,6 @@
 import { Cholesky } from '../../linalg/cholesky.ts';
 import { heap } from '../../linalg/heap.ts';
+import { dot } from '../../linalg/least-squares.ts';
 import { NewtonSystem, type PenaltyCurvature } from './newton-system.ts';
 import type { Member, WorkingSet } from './working-set.ts';
 
@@ -7,6 +8,9 @@ const MOST_SWEEPS = 500;
 
 /** A group in the working set. Its members are its orthonormal basis vectors. */
 export class Block {
+  /** Its coefficients at the λ before last. */
+  earlier: number[] = [];
+
   constructor(
     readonly group: number,
     readonly weight: number,
@@ -52,6 +56,20 @@ export function descendBlocks(set: WorkingSet, blocks: Block[], l1: number, allo
     set.subtract(support, set.residual);
     set.updateGradients(set.members);
   }
+}
+
+/** Starts a new λ from a straight line through the last two solutions, `ahead` times their gap further on. */
+export function extrapolateBlocks(set: WorkingSet, blocks: Block[], ahead: number): void {
+  for (const block of blocks) {
+    const { members, earlier } = block;
+    const betas = members.map((member) => member.beta);
+    const next = betas.map((beta, k) => beta + (ahead < 2 ? ahead : 0) * (beta - (earlier[k] ?? beta)));
+    const survives = dot(betas, next) > 0;
+    for (const [k, member] of members.entries()) member.beta = survives ? next[k] : 0;
+    block.earlier = betas;
+  }
+  set.subtract(set.members, set.residual);
+  set.updateGradients(set.members);
 }
 
 /** With an orthonormal basis, the exact minimum along a block shrinks the norm of its least-squares fit. */

@@ -1,7 +1,6 @@
 /** The design's columns as ordinary arrays, for the small f64 algebra that procedures do themselves. */
 import { columnOf, type Matrix } from '../../data/matrix.ts';
 import { heap } from '../../linalg/heap.ts';
-import { kernels } from '../../linalg/kernels.ts';
 import { STANDARD_SCALING } from '../problem.ts';
 import { tilesOf } from './tiles.ts';
 import { View } from './view.ts';
@@ -27,31 +26,17 @@ export function centredColumns(matrix: Matrix, columns: readonly number[], rows:
 }
 
 /**
- * Centres `columns` on `rows` and scales them to norm 1. Returns the norms that they had, 0 if constant
+ * Centres `columns` on the ascending `rows` and scales them to norm 1. Returns the norms that they had, 0 if constant
  * there, and their products with each of `vectors`, which must be centred on the same rows.
  */
 export function correlator(matrix: Matrix, rows: Uint32Array, columns: Uint32Array, vectors: Float64Array[]) {
-  const { n, stride } = matrix;
-  const { exact } = tilesOf(matrix);
+  tilesOf(matrix);
   return heap.scoped(() => {
-    const weights = new Float64Array(n);
+    const weights = new Float64Array(matrix.n);
     for (const row of rows) weights[row] = 1 / rows.length;
     const view = new View(matrix, { y: weights, weights, columns }, STANDARD_SCALING);
     const norms = new Float64Array(columns.length);
     for (let k = 0; k < norms.length; k++) norms[k] = view.norm(k) * Math.sqrt(rows.length);
-    const spread = heap.allocate(vectors.length * stride);
-    const out = heap.reserve(columns.length);
-    for (const [v, vector] of vectors.entries()) {
-      for (let i = 0; i < rows.length; i++) heap.f64[spread + v * stride + rows[i]] = vector[i];
-    }
-    const products = vectors.map(() => new Float64Array(columns.length));
-    exact.visit(columns, (list, first, count) => {
-      const { f64 } = heap;
-      for (const [v, own] of products.entries()) {
-        kernels.dots(list, count, spread + v * stride, stride, out);
-        for (let k = 0; k < count; k++) own[first + k] = norms[first + k] && f64[out + k] / norms[first + k];
-      }
-    });
-    return { norms, products };
+    return { norms, products: view.productsOfEach(vectors.map((vector) => heap.copyOf(vector))) };
   });
 }

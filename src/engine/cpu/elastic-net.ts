@@ -17,6 +17,7 @@ export class ElasticNetFollower implements Follower {
   private readonly residual: number;
   private readonly scanner: Scanner;
   private readonly goal: number;
+  private readonly slack: number;
   private readonly alpha: number;
   readonly nullGradient: number;
 
@@ -31,8 +32,9 @@ export class ElasticNetFollower implements Follower {
     this.scanner = new Scanner(view, closedPositions(view.matrix, replicate, view.scaling));
     // Newton steps make the extra digits nearly free, and the support then no longer depends on the tolerance.
     this.goal = Math.max(tolerance / 100, LEAST_GOAL);
+    this.slack = tolerance / 2 / this.goal;
     if (this.set.admit(this.scanner.unpenalised).length > 0) {
-      convex.solve({ l1: 0, l2: 0, scale: 1, goal: LEAST_GOAL });
+      convex.solve({ l1: 0, l2: 0, scale: 1, goal: LEAST_GOAL, slack: 10 });
     }
     let largest = 0;
     for (let rest = 1; rest > largest; ) {
@@ -55,7 +57,7 @@ export class ElasticNetFollower implements Follower {
   private optimise(l1: number, l2: number, nextL1: number, draft?: Draft): number {
     const { set, scanner, solver } = this;
     const scale = Math.max(l1, RULES.KKT_FLOOR * this.nullGradient);
-    const penalty: Penalty = { l1, l2, scale, goal: this.goal };
+    const penalty: Penalty = { l1, l2, scale, goal: this.goal, slack: this.slack };
     const threshold = candidateThreshold(l1, nextL1);
     if (draft) this.admit(Array.from(draft.positions).filter((position) => scanner.isOpen(position)));
     solver.solve(penalty);

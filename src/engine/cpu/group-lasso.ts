@@ -3,10 +3,11 @@ import { kernels } from '../../linalg/kernels.ts';
 import { largestByMagnitude } from '../../linalg/top-k.ts';
 import type { Groups } from '../backend.ts';
 import { RULES } from '../problem.ts';
-import { Block, degreesOfFreedom, descendBlocks } from './block-descent.ts';
+import { Block, degreesOfFreedom, descendBlocks, extrapolateBlocks } from './block-descent.ts';
 import { candidateThreshold, DRAFT_ERROR, type Draft, type Follower, LEAST_GOAL, type Solution } from './follower.ts';
 import { buildGroupBasis, type GroupBasis } from './group-basis.ts';
-import type { View } from './view.ts';
+import { GroupScanner } from './group-scanner.ts';
+import { View } from './view.ts';
 import { Member, WorkingSet } from './working-set.ts';
 
 /** The group lasso with grpreg's objective (Breheny and Huang 2015). Its working set only grows. */
@@ -14,10 +15,13 @@ export class GroupLassoFollower implements Follower {
   readonly nullGradient: number;
   private readonly set: WorkingSet;
   private readonly basis: GroupBasis;
+  private readonly scanner: GroupScanner;
   private readonly blocks: Block[] = [];
   /** 1 for the groups outside the working set that could enter it. */
   private readonly open: Uint8Array;
   private readonly leastWeight: number;
+  private lastL1 = Number.NaN;
+  private earlierL1 = Number.NaN;
 
   constructor(
     private readonly view: View,
@@ -26,7 +30,11 @@ export class GroupLassoFollower implements Follower {
     private readonly exactDf = false,
   ) {
     this.set = new WorkingSet(view);
-    this.basis = buildGroupBasis(view, groups);
+    // Ranks need the digits that compressing loses.
+    this.basis = heap.scoped(() =>
+      buildGroupBasis(view.compressed ? new View(view.matrix, view.replicate, view.scaling) : view, groups),
+    );
+    this.scanner = new GroupScanner(view, groups, this.basis);
     const { ranks, weights } = this.basis;
     this.open = Uint8Array.from(ranks, (rank) => +(rank > 0));
     this.leastWeight = weights.reduce(
@@ -35,7 +43,9 @@ export class GroupLassoFollower implements Follower {
     );
     this.admit([...weights.keys()].filter((group) => weights[group] === 0));
     descendBlocks(this.set, this.blocks, 0, LEAST_GOAL);
-    const largest = this.pulls().reduce((most, pull) => Math.max(most, pull), 0);
+    const largest = this.scanner
+      .exactPulls(this.set.residual, this.open)
+      .reduce((most, pull) => Math.max(most, pull), 0);
     this.nullGradient = largest * this.leastWeight > 10 * LEAST_GOAL ? largest : 0;
   }
 
@@ -51,36 +61,19 @@ export class GroupLassoFollower implements Follower {
   private optimise(l1: number, nextL1: number, draft?: Draft): number {
     const { set, blocks } = this;
     const scale = Math.max(l1, RULES.KKT_FLOOR * this.nullGradient);
-    const allowance = Math.max(this.tolerance / 100, LEAST_GOAL) * scale;
+    const allowance = Math.max(this.tolerance / 2, LEAST_GOAL) * scale;
+    extrapolateBlocks(set, blocks, (l1 - this.lastL1) / (this.lastL1 - this.earlierL1));
+    [this.earlierL1, this.lastL1] = [this.lastL1, l1];
     if (draft) this.admit(Array.from(draft.positions));
     descendBlocks(set, blocks, l1, allowance);
     for (let proven = draft && this.certifies(draft, l1); !proven; ) {
-      const pulls = this.pulls();
+      const pulls = this.scanner.ceilings(set.residual, this.open);
       const strongest = largestByMagnitude(pulls, 16 + blocks.length);
       this.admit(strongest.filter((group) => pulls[group] > candidateThreshold(l1, nextL1)));
       proven = pulls[strongest[0]] <= l1;
       if (!proven) descendBlocks(set, blocks, l1, allowance);
     }
     return blocks.reduce((worst, block) => Math.max(worst, block.violation(l1)), 0) / scale;
-  }
-
-  /** The norm of each open group's gradient, over its weight. */
-  private pulls(): Float64Array {
-    const { positions, starts } = this.groups;
-    const { ranks, weights, maps, mapStarts } = this.basis;
-    const products = this.view.products(this.set.residual);
-    const pulls = new Float64Array(ranks.length);
-    for (let group = 0; group < ranks.length; group++) {
-      if (!this.open[group]) continue;
-      let squares = 0;
-      for (let k = 0, at = mapStarts[group]; k < ranks[group]; k++) {
-        let gradient = 0;
-        for (let j = starts[group]; j < starts[group + 1]; j++) gradient += maps[at++] * products[positions[j]];
-        squares += gradient * gradient;
-      }
-      pulls[group] = Math.sqrt(squares) / weights[group];
-    }
-    return pulls;
   }
 
   private admit(wanted: number[]): void {

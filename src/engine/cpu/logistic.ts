@@ -1,4 +1,5 @@
 import { heap } from '../../linalg/heap.ts';
+import { kernels } from '../../linalg/kernels.ts';
 import { logisticLoss, nullLogistic, sigmoid } from '../problem.ts';
 import type { ActiveSetSolver } from './active-set.ts';
 import type { Member, Minimiser, Penalty, WorkingSet } from './working-set.ts';
@@ -20,9 +21,9 @@ export class LogisticSolver implements Minimiser {
   interceptSlope = 0;
   private readonly y: Float64Array;
   private readonly predictors: Float64Array;
-  /** √u, and the intercept's column, √w·√u. */
-  private readonly roots: Float64Array;
-  private readonly ones: Float64Array;
+  /** √u, and the intercept's column, √w·√u, on the heap. */
+  private readonly roots: number;
+  private readonly ones: number;
   private onesSquared = 0;
   /** The intercept that goes with the set's centred columns. */
   private level: number;
@@ -39,8 +40,8 @@ export class LogisticSolver implements Minimiser {
     this.level = intercept;
     this.y = Float64Array.from(rows, (row) => replicate.y[row]);
     this.predictors = new Float64Array(rows.length).fill(intercept);
-    this.roots = new Float64Array(rows.length);
-    this.ones = new Float64Array(rows.length);
+    this.roots = heap.allocate(length);
+    this.ones = heap.allocate(length);
     this.residual = heap.allocate(length);
     set.target = heap.allocate(length);
     set.prepare = (member) => this.reweight(member);
@@ -56,15 +57,15 @@ export class LogisticSolver implements Minimiser {
     const { squares } = this;
     let floor = LEAST_CURVATURE;
     let excess = this.excess(penalty);
-    for (let round = 0, stalled = false; round < MOST_ROUNDS && excess > 1; round++) {
-      const renewing = stalled || this.roundsSinceRenewal++ > 2 + squares.costOfChange / 2;
+    for (let round = 0, stalled = false; round < MOST_ROUNDS && excess > penalty.slack; round++) {
+      const renewing = stalled || this.roundsSinceRenewal++ > 6 + squares.costOfChange / 4;
       if (renewing) {
         this.renewCurvature(floor);
         squares.columnsChanged(penalty);
         this.linearise();
       }
       // Solving a rough quadratic to the last digit would be wasted.
-      squares.solve({ ...penalty, goal: penalty.goal * Math.max(0.5, excess / 1000) });
+      squares.solve({ ...penalty, goal: penalty.goal * Math.max(penalty.slack / 2, excess / 1000) });
       this.predict();
       this.linearise();
       const before = excess;
@@ -107,34 +108,24 @@ export class LogisticSolver implements Minimiser {
   }
 
   private reweight(member: Member): void {
-    const { roots, ones } = this;
-    const { f64 } = heap;
-    const { column } = member;
-    let along = 0;
-    for (let i = 0; i < roots.length; i++) {
-      f64[column + i] *= roots[i];
-      along += f64[column + i] * ones[i];
-    }
-    const centre = this.set.view.scaling.intercept ? along / this.onesSquared : 0;
-    let squares = 0;
-    for (let i = 0; i < roots.length; i++) {
-      f64[column + i] -= centre * ones[i];
-      squares += f64[column + i] * f64[column + i];
-    }
-    member.centre = centre;
-    member.squares = squares;
+    const { view, values } = this.set;
+    const share = view.scaling.intercept ? 1 / this.onesSquared : 0;
+    kernels.reweight(member.column, this.roots, this.ones, view.length, share, values);
+    member.centre = heap.f64[values];
+    member.squares = heap.f64[values + 1];
   }
 
   private renewCurvature(floor: number): void {
     const { set, roots, ones, predictors } = this;
     const { view } = set;
     const { intercept } = this;
+    const { f64 } = heap;
     this.onesSquared = this.roundsSinceRenewal = 0;
-    for (let i = 0; i < roots.length; i++) {
+    for (let i = 0; i < predictors.length; i++) {
       const least = sigmoid(-Math.abs(predictors[i]));
-      roots[i] = Math.sqrt(Math.max(least * (1 - least), floor));
-      ones[i] = roots[i] * view.rootWeights[i];
-      this.onesSquared += ones[i] * ones[i];
+      f64[roots + i] = Math.sqrt(Math.max(least * (1 - least), floor));
+      f64[ones + i] = f64[roots + i] * view.rootWeights[i];
+      this.onesSquared += f64[ones + i] * f64[ones + i];
     }
     for (const member of set.members) {
       view.load(member.position, member.column);
@@ -151,9 +142,10 @@ export class LogisticSolver implements Minimiser {
     const { target, residual, view } = set;
     const { f64 } = heap;
     let slope = 0;
-    for (let i = 0; i < ones.length; i++) slope += view.rootWeights[i] * f64[this.residual + i];
+    for (let i = 0; i < y.length; i++) slope += view.rootWeights[i] * f64[this.residual + i];
     if (view.scaling.intercept) this.level += slope / this.onesSquared;
-    for (let i = 0; i < y.length; i++) predictors[i] = this.level + (f64[target + i] - f64[residual + i]) / ones[i];
+    for (let i = 0; i < y.length; i++)
+      predictors[i] = this.level + (f64[target + i] - f64[residual + i]) / f64[ones + i];
   }
 
   /** Sets the target of the quadratic that has the loss's gradient at the present fit. */
@@ -168,8 +160,8 @@ export class LogisticSolver implements Minimiser {
       const error = rootWeights[i] * sign * sigmoid(-sign * predictors[i]);
       f64[this.residual + i] = error;
       slope += rootWeights[i] * error;
-      f64[target + i] += error / roots[i] - f64[residual + i];
-      f64[residual + i] = error / roots[i];
+      f64[target + i] += error / f64[roots + i] - f64[residual + i];
+      f64[residual + i] = error / f64[roots + i];
     }
     this.interceptSlope = view.scaling.intercept ? Math.abs(slope) : 0;
     set.updateGradients(set.members);

@@ -1,13 +1,16 @@
 /** The ways to score predictions for held-out rows, whose weights sum to 1. */
+import { heap } from '../../linalg/heap.ts';
 import type { ClassMeasure, Family } from '../backend.ts';
 import { logisticLoss, RULES } from '../problem.ts';
 
-type Loss = (y: number[], predictors: Float64Array, weights: number[]) => number;
+/** `predictors` are on the heap. */
+type Loss = (y: number[], predictors: number, weights: number[]) => number;
 
 function meanOf(loss: (y: number, predictor: number) => number): Loss {
   return (y, predictors, weights) => {
+    const { f64 } = heap;
     let sum = 0;
-    for (let i = 0; i < y.length; i++) sum += weights[i] * loss(y[i], predictors[i]);
+    for (let i = 0; i < y.length; i++) sum += weights[i] * loss(y[i], f64[predictors + i]);
     return sum;
   };
 }
@@ -16,12 +19,13 @@ const LEAST_LOSS = -Math.log1p(-RULES.LEAST_PROBABILITY);
 const MOST_LOSS = -Math.log(RULES.LEAST_PROBABILITY);
 
 /** The weighted share of the pairs from both classes that are in the wrong order. A tie counts as half. */
-const discordance: Loss = (y, predictors, weights) => {
+const discordance: Loss = (y, start, weights) => {
+  const predictors = heap.f64.subarray(start, start + y.length);
   const order = [...y.keys()].sort((a, b) => predictors[a] - predictors[b]);
   let [wrong, ones, zeros] = [0, 0, 0];
-  for (let start = 0, end = 0; start < order.length; start = end) {
+  for (let first = 0, end = 0; first < order.length; first = end) {
     const tied = [0, 0];
-    for (; end < order.length && predictors[order[end]] === predictors[order[start]]; end++) {
+    for (; end < order.length && predictors[order[end]] === predictors[order[first]]; end++) {
       tied[y[order[end]]] += weights[order[end]];
     }
     wrong += tied[0] * (ones + tied[1] / 2);

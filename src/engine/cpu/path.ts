@@ -2,13 +2,14 @@ import type { Matrix } from '../../data/matrix.ts';
 import { heap } from '../../linalg/heap.ts';
 import type { Path, PathBatch, PathReplicate, Settings, Summary } from '../backend.ts';
 import { hasClosedForm, mayStopEarly, penaltyLevels, RULES, stopsEarly } from '../problem.ts';
+import { viewFor } from './compressed-view.ts';
 import { ElasticNetFollower } from './elastic-net.ts';
 import type { Draft, Follower } from './follower.ts';
 import { GroupLassoFollower } from './group-lasso.ts';
 import { recorders } from './recorders.ts';
 import { Refitter } from './refitter.ts';
 import { RidgeFollower } from './ridge.ts';
-import { View } from './view.ts';
+import type { View } from './view.ts';
 
 /** What the GPU has already done for a replicate: its solutions, or for ridge the Gram matrix of the rows. */
 export type DraftedReplicate = PathReplicate & { drafts?: Draft[]; gram?: Float32Array };
@@ -25,14 +26,15 @@ export function solvePath<S extends Summary>(
   replicate: DraftedReplicate,
 ): Path<S> {
   const { alpha, lambdas, drafts, maxSteps = Number.POSITIVE_INFINITY, maxSize = Number.POSITIVE_INFINITY } = replicate;
-  const view = new View(matrix, replicate, batch);
+  const view = viewFor(matrix, replicate, batch);
   const { scale } = view.response;
-  const follower = followerFor(view, replicate, batch.tolerance);
+  const follower: Follower = followerFor(view, replicate, batch.tolerance);
   const direct = follower instanceof RidgeFollower;
   const levels =
     direct && replicate.minimalRidge
       ? [follower.smallestEigenvalue()]
       : penaltyLevels(replicate, batch.grid, scale, follower.nullGradient);
+  if (direct) follower.plan(levels.slice(0, maxSteps));
   const recorder = recorders[batch.summary](view, replicate);
   const refitter = replicate.refit ? new Refitter(view) : null;
   const explainedBy = (residual: number) => 1 - heap.dot(residual, residual, view.length);

@@ -1,6 +1,7 @@
 import { heap } from '../../linalg/heap.ts';
 import type { Fit, PathReplicate, Summaries, Summary } from '../backend.ts';
 import type { Solution } from './follower.ts';
+import { HeldOutRows } from './held-out.ts';
 import { LOSSES } from './losses.ts';
 import type { View } from './view.ts';
 
@@ -13,13 +14,27 @@ interface Recorder<S extends Summary> {
 export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate) => Recorder<S> } = {
   coefficients(view) {
     const fits: Fit[] = [];
-    const betaAt = new Float64Array(view.width);
+    const { origin, shift } = view.response;
+    const [valueAt, units, means] = [0, 1, 2].map(() => new Float64Array(view.width));
     function record({ support, df, kkt, logistic }: Solution, lambda: number, devianceRatio: number): void {
-      for (const member of support) betaAt[member.position] = member.beta;
-      // A typed array sorts without calling back.
-      const positions = Array.from(new Uint32Array(support.map((member) => member.position)).sort());
-      const betas = positions.map((position) => betaAt[position]);
-      fits.push({ lambda, devianceRatio, df, kkt, ...view.unscale(positions, betas, logistic?.intercept) });
+      const positions = new Uint32Array(support.length);
+      let ascending = true;
+      for (let k = 0; k < support.length; k++) {
+        const { position, beta } = support[k];
+        if (units[position] === 0) [units[position], means[position]] = [view.unitOf(position), view.meanOf(position)];
+        valueAt[position] = beta * units[position];
+        positions[k] = position;
+        ascending &&= k === 0 || positions[k - 1] < position;
+      }
+      if (!ascending) positions.sort();
+      const [indices, values] = [new Array<number>(support.length), new Array<number>(support.length)];
+      let intercept = (logistic?.intercept ?? 0) + origin + shift;
+      for (let k = 0; k < positions.length; k++) {
+        indices[k] = positions[k];
+        values[k] = valueAt[positions[k]];
+        intercept -= values[k] * means[positions[k]];
+      }
+      fits.push({ lambda, devianceRatio, df, kkt, indices, values, intercept });
     }
     return { summary: () => ({ fits }), record };
   },
@@ -52,9 +67,10 @@ export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate)
     for (let row = 0; row < heldOut.length; row++) if (heldOut[row] > 0) rows.push(row);
     const values = rows.map((row) => y[row] - view.response.origin);
     const weights = rows.map((row) => heldOut[row]);
+    const held = new HeldOutRows(view, rows);
     const lossOf = LOSSES[measure ?? family ?? 'gaussian'];
     const losses: number[] = [];
-    const record = (solution: Solution) => void losses.push(lossOf(values, view.predictorsAt(rows, solution), weights));
+    const record = (solution: Solution) => void losses.push(lossOf(values, held.predict(solution), weights));
     return { summary: () => ({ losses }), record };
   },
 

@@ -4,7 +4,7 @@ import { SupportFactor } from './support-factor.ts';
 import type { View } from './view.ts';
 import { type Penalty, WorkingSet } from './working-set.ts';
 
-const NO_PENALTY: Penalty = { l1: 0, l2: 0, scale: 1, goal: 0 };
+const NO_PENALTY: Penalty = { l1: 0, l2: 0, scale: 1, goal: 0, slack: 1 };
 
 /** Least squares on each support along a path. A column that the others span is left out. */
 export class Refitter {

@@ -9,8 +9,16 @@ const ZERO_EIGENVALUE = 1e-10;
 /** In a Gram matrix from the GPU, one below this share may be. */
 const DOUBTFUL_EIGENVALUE = 1e-5;
 const MOST_REFINEMENTS = 6;
+const REFINED = 3e-14;
 /** Columns multiplied at a time: few enough to stay in the first-level cache at a hundred rows. */
 const PANEL_COLUMNS = 48;
+
+export interface RidgeFit {
+  coefficients: Float64Array;
+  residual: Float64Array;
+  /** A bound on the largest slope of the objective. */
+  violation: number;
+}
 
 /** Ridge on a view, through whichever is smaller of its two Gram matrices. They share their nonzero eigenvalues. */
 export class RidgeSystem {
@@ -21,6 +29,9 @@ export class RidgeSystem {
   private readonly wide: boolean;
   private readonly size: number;
   private gram: Tridiagonal | undefined;
+  /** The rows of the exact Gram matrix of a wide view, as a list on the heap. */
+  private gramRows = 0;
+  private widestSpread = 0;
 
   /** `draft` is the GPU's Gram matrix of all rows. It is dropped for an exact one if it proves too rough. */
   constructor(
@@ -32,6 +43,7 @@ export class RidgeSystem {
       if (view.norm(j) === 0) continue;
       this.stretches[j] = view.spread(j) / Math.sqrt(view.penaltyFactor(j));
       this.live.push(j);
+      this.widestSpread = Math.max(this.widestSpread, view.spread(j));
     }
     this.wide = this.live.length >= view.rows.length;
     this.size = Math.min(this.live.length, view.rows.length);
@@ -50,44 +62,69 @@ export class RidgeSystem {
     return this.smallestEigenvalue();
   }
 
-  solve(l2: number): Float64Array {
-    const { view, live, stretches } = this;
-    if (this.size === 0) return new Float64Array(view.width);
+  solve(levels: number[]): RidgeFit[] {
+    const { view, stretches } = this;
+    if (this.size === 0)
+      return levels.map(() => ({
+        coefficients: new Float64Array(view.width),
+        residual: new Float64Array(),
+        violation: 0,
+      }));
     const gram = this.reduced();
-    if (this.wide) {
-      const coefficients = heap.scoped(() => this.solveForRows(gram, l2));
-      if (coefficients) return coefficients;
-      this.dropDraft();
-      return this.solve(l2);
-    }
-    const coefficients = view.products(view.target);
-    heap.scoped(() => {
-      const solution = heap.copyOf(live.map((j) => coefficients[j] * stretches[j]));
-      gram.solve(l2, solution);
-      for (let k = 0; k < live.length; k++) coefficients[live[k]] = heap.f64[solution + k] * stretches[live[k]];
+    const fits = heap.scoped(() => {
+      if (!this.wide) return levels.map((l2) => this.solveForColumns(gram, l2));
+      const solved = levels.map((l2) => this.solveForRows(gram, l2));
+      if (this.draft && solved.some(({ error }) => error > REFINED)) return null;
+      return view.productsOfEach(solved.map(({ dual }) => dual)).map((coefficients, k) => {
+        for (let j = 0; j < view.width; j++) coefficients[j] *= stretches[j] * stretches[j];
+        return { coefficients, residual: solved[k].residual, violation: solved[k].error * this.widestSpread };
+      });
     });
-    return coefficients;
+    if (fits) return fits;
+    this.dropDraft();
+    return this.solve(levels);
+  }
+
+  private solveForColumns(gram: Tridiagonal, l2: number): RidgeFit {
+    const { view, live, stretches } = this;
+    const coefficients = view.products(view.target);
+    const solution = heap.copyOf(live.map((j) => coefficients[j] * stretches[j]));
+    gram.solve(l2, solution);
+    for (let k = 0; k < live.length; k++) coefficients[live[k]] = heap.f64[solution + k] * stretches[live[k]];
+    const residual = heap.allocate(view.length);
+    view.subtract(coefficients, residual);
+    const gradients = view.products(residual);
+    const slope = (j: number) => Math.abs(gradients[j] - (l2 * coefficients[j]) / stretches[j] ** 2) * view.spread(j);
+    const violation = live.reduce((worst, j) => Math.max(worst, slope(j)), 0);
+    return { coefficients, residual: heap.f64.slice(residual, residual + view.length), violation };
   }
 
   /**
-   * Solves (K + l2·I)·dual = response. With a draft of K it refines in f64, and gives null if that does
-   * not converge.
+   * Solves (K + l2·I)·dual = response, refining in f64 if K is a draft. The objective's slopes are the
+   * columns' products with what is left over, so its norm, `error`, bounds them.
    */
-  private solveForRows(gram: Tridiagonal, l2: number): Float64Array | null {
-    const { view, stretches } = this;
-    const dual = heap.allocate(view.length);
-    const remainder = heap.copyOf(heap.f64.slice(view.target, view.target + view.length));
-    for (let round = 0; round < MOST_REFINEMENTS; round++) {
-      gram.solve(l2, remainder);
-      for (let i = 0; i < view.length; i++) heap.f64[dual + i] += heap.f64[remainder + i];
-      const coefficients = view.products(dual);
-      for (let j = 0; j < view.width; j++) coefficients[j] *= stretches[j] * stretches[j];
-      if (!this.draft) return coefficients;
-      view.subtract(coefficients, remainder);
-      for (let i = 0; i < view.length; i++) heap.f64[remainder + i] -= l2 * heap.f64[dual + i];
-      if (heap.dot(remainder, remainder, view.length) < 1e-27) return coefficients;
+  private solveForRows(gram: Tridiagonal, l2: number) {
+    const { view, stretches, size } = this;
+    const { length, target } = view;
+    const dual = heap.allocate(length);
+    const left = heap.copyOf(heap.f64.slice(target, target + length));
+    for (let round = 1; ; round++) {
+      gram.solve(l2, left);
+      for (let i = 0; i < size; i++) heap.f64[dual + i] += heap.f64[left + i];
+      if (this.draft)
+        view.subtract(
+          view.products(dual).map((product, j) => product * stretches[j] ** 2),
+          left,
+        );
+      else {
+        kernels.dots(this.gramRows, size, dual, length, left);
+        for (let i = 0; i < length; i++) heap.f64[left + i] = i < size ? heap.f64[target + i] - heap.f64[left + i] : 0;
+      }
+      const residual = heap.f64.slice(left, left + length);
+      for (let i = 0; i < size; i++) heap.f64[left + i] -= l2 * heap.f64[dual + i];
+      const error = Math.sqrt(heap.dot(left, left, size));
+      if (!this.draft || error <= REFINED || round === MOST_REFINEMENTS) return { dual, residual, error };
     }
-    return null;
   }
 
   /** Sharpens an eigenvalue of the draft: the error of a Rayleigh quotient is the square of its vector's. */
@@ -122,6 +159,11 @@ export class RidgeSystem {
         f64[gram + j * stride + i] = f64[gram + i * stride + j];
       }
     }
+    if (this.wide && !draft) {
+      const { first, list } = heap.allocateVectors(size, stride);
+      heap.f64.copyWithin(first, gram, gram + size * stride);
+      this.gramRows = list;
+    }
     this.gram = new Tridiagonal(gram, stride, size);
     return this.gram;
   }
@@ -136,13 +178,15 @@ export class RidgeSystem {
   }
 
   private multiplyColumns(gram: number, stride: number): void {
-    const { length } = this.view;
-    const { first, list } = heap.allocateVectors(this.live.length, length);
-    for (let c = 0; c < this.live.length; c++) {
-      this.load(c, first + c * length);
-      kernels.dots(list, c + 1, first + c * length, length, gram + c * stride);
-      heap.f64.fill(0, gram + c * stride + c + 1, gram + (c + 1) * stride);
-    }
+    const {
+      size,
+      view: { length },
+    } = this;
+    const { first, list } = heap.allocateVectors(size, length);
+    for (let c = 0; c < size; c++) this.load(c, first + c * length);
+    kernels.addGram(list, size, length, gram, stride);
+    for (let c = 0; c < size; c++) heap.f64.fill(0, gram + c * stride + c + 1, gram + (c + 1) * stride);
+    heap.f64.fill(0, gram + size * stride, gram + stride * stride);
   }
 
   private load(index: number, out: number): void {

@@ -1,17 +1,11 @@
-import { SKETCH_NORM } from '../../data/matrix.ts';
 import { heap } from '../../linalg/heap.ts';
 import { kernels } from '../../linalg/kernels.ts';
 import { largestByMagnitude } from '../../linalg/top-k.ts';
-import { tilesOf } from './tiles.ts';
+import { Sketcher } from './sketch.ts';
 import type { View } from './view.ts';
 
 /** Marks a variable that is in the working set or may never enter. No update lifts it to a threshold. */
 const CLOSED = Number.NEGATIVE_INFINITY;
-
-/** Rounds a value within ±32767. The shift makes truncation round, at a fraction of `Math.round`'s cost. */
-function toInt16(value: number): number {
-  return ((value + 32768.5) | 0) - 32768;
-}
 
 /**
  * Finds the variables outside the working set that may violate optimality, without a pass in f64.
@@ -29,10 +23,9 @@ export class Scanner {
   private readonly gains: number;
   private readonly centres: number;
   private readonly positions: number;
-  private readonly products: number;
 
   private readonly lastResidual: number;
-  private readonly sketch: number;
+  private readonly sketcher: Sketcher;
   /** The unpenalised variables. They belong in the working set from the start. */
   readonly unpenalised: number[] = [];
   largestLeverage = 0;
@@ -41,15 +34,14 @@ export class Scanner {
     private readonly view: View,
     excluded: number[],
   ) {
-    const { width, matrix } = view;
+    const { width } = view;
     this.ceilings = heap.allocate(width);
     this.leverages = heap.allocate(width);
     this.gains = heap.allocate(width);
     this.centres = heap.allocate(width);
     this.positions = heap.allocateList(width);
-    this.products = heap.allocateList(width);
     this.lastResidual = heap.allocate(view.length);
-    this.sketch = heap.allocate(matrix.stride / 4);
+    this.sketcher = new Sketcher(view);
     const { f64 } = heap;
     for (const position of excluded) this.close(position);
     for (let j = 0; j < width; j++) {
@@ -117,29 +109,21 @@ export class Scanner {
   /** Renews the ceilings of the listed variables, and cuts the list down to those still above `threshold`. */
   private measure(residual: number, count: number, threshold: number): number {
     if (count === 0) return 0;
-    const { positions, products, sketch } = this;
-    const { matrix, rows, rootWeights, replicate } = this.view;
-    const { f64, i16 } = heap;
-    let sum = 0;
-    let squares = 0;
-    for (let i = 0; i < rows.length; i++) {
-      const weighted = rootWeights[i] * f64[residual + i];
-      sum += weighted;
-      squares += weighted * weighted;
-    }
-    const norm = Math.sqrt(squares);
-    const toSketch = norm > 0 ? SKETCH_NORM / norm : 0;
-    for (let i = 0; i < rows.length; i++) {
-      i16[4 * sketch + rows[i]] = toInt16(rootWeights[i] * f64[residual + i] * toSketch);
-    }
-    tilesOf(matrix).sketch.visitListed(positions, count, replicate.columns, (list, first, size) => {
-      kernels.sketchDots(list, size, sketch, matrix.stride, products + (first >> 1));
-    });
-
-    const unit = (norm * Math.sqrt(matrix.n)) / SKETCH_NORM ** 2;
-    // Rounding moves each of the two vectors by at most √n/2.
-    const error = unit * (SKETCH_NORM * Math.sqrt(matrix.n) + matrix.n / 4);
+    if (this.view.compressed) return this.measureExactly(residual, count, threshold);
+    const { positions, sketcher } = this;
+    sketcher.multiply(residual, positions, count);
+    const { products, unit, sum, error } = sketcher;
     const { ceilings, gains, centres } = this;
     return kernels.resetBounds(ceilings, gains, centres, positions, products, count, unit, sum, error, threshold);
+  }
+
+  private measureExactly(residual: number, count: number, threshold: number): number {
+    const products = this.view.products(residual);
+    const { f64, i32 } = heap;
+    const listed = i32.subarray(2 * this.positions, 2 * this.positions + count);
+    for (const j of listed) f64[this.ceilings + j] = Math.abs(products[j]) * f64[this.leverages + j];
+    const above = listed.filter((j) => f64[this.ceilings + j] > threshold);
+    listed.set(above);
+    return above.length;
   }
 }

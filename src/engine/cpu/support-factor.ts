@@ -50,9 +50,24 @@ export class SupportFactor {
 
   /** Factors afresh, after the columns have changed. */
   rebuild(l2: number): void {
+    const { set, support, cholesky } = this;
+    const stride = (support.length + 4) & ~3;
     this.l2 = l2;
-    this.cholesky.size = this.products.length = 0;
-    for (const member of this.support.splice(0)) this.append(member, true);
+    cholesky.size = 0;
+    // The factor has held this many before, so it needs no more room inside the scope.
+    heap.scoped(() => {
+      const gram = heap.allocate(stride * stride);
+      set.addGram(support, gram, stride);
+      for (const [k, member] of support.entries()) {
+        if (this.hasRidge) this.products[k] = Array.from(heap.f64.subarray(gram + k * stride, gram + k * stride + k));
+        this.extend(member, gram + k * stride);
+      }
+    });
+  }
+
+  private extend({ squares, l2Weight }: Member, products: number): void {
+    const pivot = this.cholesky.pivot(products, squares + this.l2 * l2Weight);
+    this.cholesky.append(products, Math.max(pivot, LEAST_PIVOT * squares));
   }
 
   /** Prepares for a new l2. */
@@ -66,8 +81,7 @@ export class SupportFactor {
       const { f64 } = heap;
       const products = this.products[k];
       for (let i = 0; i < k; i++) f64[column + i] = products[i];
-      const { squares, l2Weight } = support[k];
-      cholesky.append(column, Math.max(cholesky.pivot(column, squares + l2 * l2Weight), LEAST_PIVOT * squares));
+      this.extend(support[k], column);
     }
   }
 

@@ -2,8 +2,6 @@ import type { Taper } from '../backend.ts';
 import type { Member, Minimiser, Penalty, WorkingSet } from './working-set.ts';
 
 const MOST_ROUNDS = 5000;
-/** Reweighting converges only linearly, so it spends half of the tolerance, where Newton steps spend a hundredth. */
-const SLACK = 50;
 
 /**
  * SCAD and MCP by local linear approximation (Zou and Li 2008): a series of lassos, each weighted by the
@@ -24,7 +22,7 @@ export class TaperedSolver implements Minimiser {
     for (let round = 0; round < MOST_ROUNDS; round++) {
       this.lasso.solve(penalty);
       this.reweight(penalty.l1);
-      if (this.set.excess(penalty) <= SLACK) return;
+      if (this.set.excess(penalty) <= penalty.slack) return;
     }
   }
 

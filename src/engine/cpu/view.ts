@@ -1,9 +1,8 @@
 import { blockOf, type Matrix, offsetInBlock, roundUp } from '../../data/matrix.ts';
 import { heap } from '../../linalg/heap.ts';
 import { kernels } from '../../linalg/kernels.ts';
-import type { Fit, Replicate, Scaling } from '../backend.ts';
+import type { Replicate, Scaling } from '../backend.ts';
 import { isPlain, type ScaledResponse, scaledValue, scaleResponse, widthOf } from '../problem.ts';
-import type { Solution } from './follower.ts';
 import { tilesOf } from './tiles.ts';
 
 /** A column whose spread within the view is this small beside its mean there is constant. */
@@ -17,10 +16,12 @@ export class View {
   readonly width: number;
   readonly rows: number[] = [];
   readonly rootWeights: number[] = [];
-  readonly length: number;
+  length: number;
+  /** Whether its vectors are in other coordinates than the rows. */
+  readonly compressed: boolean = false;
   readonly response: ScaledResponse;
   /** The scaled response, on the heap. */
-  readonly target: number;
+  target: number;
   /** Mean and variance of each of the matrix's columns under the view's weights, side by side. */
   private readonly moments: Float64Array | null;
   readonly plain: boolean;
@@ -40,11 +41,17 @@ export class View {
     }
     this.length = roundUp(this.rows.length, 4);
     this.response = scaleResponse(replicate, scaling.intercept);
-    this.target = heap.allocate(this.length);
-    for (let i = 0; i < this.rows.length; i++) {
-      heap.f64[this.target + i] = this.rootWeights[i] * scaledValue(this.response, replicate.y[this.rows[i]]);
-    }
+    this.target = this.targetFor(replicate, this.response);
     this.moments = weights ? this.weightedMoments(weights) : null;
+  }
+
+  /** Puts the scaled response of a replicate with the same weights on the heap. */
+  targetFor(replicate: Replicate, response = scaleResponse(replicate, this.scaling.intercept)): number {
+    const { rows, rootWeights } = this;
+    const target = heap.allocate(this.length);
+    for (let i = 0; i < rows.length; i++)
+      heap.f64[target + i] = rootWeights[i] * scaledValue(response, replicate.y[rows[i]]);
+    return target;
   }
 
   columnAt(position: number): number {
@@ -95,27 +102,38 @@ export class View {
 
   /** The product of every column with a vector on the heap. Constant columns give 0. */
   products(vector: number): Float64Array {
+    return this.productsOfEach([vector])[0];
+  }
+
+  /** The same for several vectors, in one pass over the design. */
+  productsOfEach(vectors: number[]): Float64Array[] {
     const { matrix, rows, rootWeights, width } = this;
-    const products = new Float64Array(width);
+    const { stride } = matrix;
+    const all = vectors.map(() => new Float64Array(width));
     heap.scoped(() => {
-      const weighted = heap.allocate(matrix.stride);
+      const weighted = heap.allocate(vectors.length * stride);
       const out = heap.reserve(width);
-      const { f64 } = heap;
-      let sum = 0;
-      for (let i = 0; i < rows.length; i++) {
-        f64[weighted + rows[i]] = rootWeights[i] * f64[vector + i];
-        sum += f64[weighted + rows[i]];
-      }
-      tilesOf(matrix).exact.visit(this.replicate.columns, (list, first, count) => {
-        kernels.dots(list, count, weighted, matrix.stride, out + first);
+      const sums = vectors.map((vector, v) => {
+        const { f64 } = heap;
+        let sum = 0;
+        for (let i = 0; i < rows.length; i++) {
+          f64[weighted + v * stride + rows[i]] = rootWeights[i] * f64[vector + i];
+          sum += f64[weighted + v * stride + rows[i]];
+        }
+        return sum;
       });
-      products.set(heap.f64.subarray(out, out + width));
+      tilesOf(matrix).exact.visit(this.replicate.columns, (list, first, count) => {
+        for (let v = 0; v < all.length; v++) {
+          kernels.dots(list, count, weighted + v * stride, stride, out);
+          all[v].set(heap.f64.subarray(out, out + count), first);
+        }
+      });
       for (let j = 0; j < width && !this.plain; j++) {
-        const norm = this.norm(j);
-        products[j] = norm && (products[j] - this.centre(j) * sum) / norm;
+        const [norm, centre] = [this.norm(j), this.centre(j)];
+        for (let v = 0; v < all.length; v++) all[v][j] = norm && (all[v][j] - centre * sums[v]) / norm;
       }
     });
-    return products;
+    return all;
   }
 
   /** residual ← response − columns · coefficients */
@@ -139,34 +157,15 @@ export class View {
     });
   }
 
-  /** The linear predictor at any `rows` of the design, on the data's scale, less the response's origin. */
-  predictorsAt(rows: number[], { support, logistic }: Solution): Float64Array {
-    const { matrix, response } = this;
-    const predictors = new Float64Array(rows.length);
-    let intercept = logistic?.intercept ?? response.shift;
-    for (const { position, beta } of support) {
-      const column = this.columnAt(position);
-      const block = matrix.blocks[blockOf(matrix, column)];
-      const offset = offsetInBlock(matrix, column);
-      const slope = (beta * response.scale) / this.norm(position);
-      intercept -= slope * this.centre(position);
-      for (let i = 0; i < rows.length; i++) predictors[i] += slope * block[offset + rows[i]];
-    }
-    for (let i = 0; i < rows.length; i++) predictors[i] += intercept;
-    return predictors;
+  /** A scaled coefficient times this is on the data's own scale. */
+  unitOf(position: number): number {
+    return this.response.scale / (this.norm(position) * this.matrix.scales[this.columnAt(position)]);
   }
 
-  /** Turns coefficients of the scaled problem into those of the data, with their intercept. */
-  unscale(indices: number[], scaled: number[], ownIntercept = 0): Pick<Fit, 'indices' | 'values' | 'intercept'> {
-    const { means, scales } = this.matrix;
-    let intercept = ownIntercept + this.response.origin + this.response.shift;
-    const values = indices.map((position, k) => {
-      const column = this.columnAt(position);
-      const value = (scaled[k] * this.response.scale) / (this.norm(position) * scales[column]);
-      if (this.scaling.intercept) intercept -= value * (means[column] + scales[column] * this.centre(position));
-      return value;
-    });
-    return { indices, values, intercept };
+  /** What a column was centred at, on the data's own scale. */
+  meanOf(position: number): number {
+    const column = this.columnAt(position);
+    return this.scaling.intercept ? this.matrix.means[column] + this.matrix.scales[column] * this.centre(position) : 0;
   }
 
   private deviation(position: number): number {

@@ -10,6 +10,8 @@ export interface Penalty {
   scale: number;
   /** The relative violation to get below. */
   goal: number;
+  /** Reweighting converges only linearly, so it may stop at this multiple of the goal. */
+  slack: number;
 }
 
 /** A variable of the working set. */
@@ -129,6 +131,10 @@ export class WorkingSet {
   /** out += Σ values[k] · members[k]'s column */
   multiply(members: Member[], out: number): void {
     kernels.combine(this.listOf(members), members.length, this.values, this.view.length, out);
+  }
+
+  addGram(members: Member[], out: number, stride: number): void {
+    kernels.addGram(this.listOf(members), members.length, this.view.length, out, stride);
   }
 
   /** out ← response − Σ beta · column */
