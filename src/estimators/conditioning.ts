@@ -3,7 +3,7 @@ import type { Matrix } from '../data/matrix.ts';
 import { centredColumns, correlator } from '../engine/cpu/columns.ts';
 import type { Task } from '../engine/threads/pool.ts';
 import { addScaled, dot } from '../linalg/least-squares.ts';
-import { largestByMagnitude } from '../linalg/top-k.ts';
+import { strongest } from '../linalg/top-k.ts';
 
 export interface Conditioning {
   rows: Uint32Array;
@@ -38,8 +38,8 @@ function condition(matrix: Matrix, count: number, state: Conditioning): Conditio
   for (const along of alongAxes) for (let k = 0; k < along.length; k++) explained[k] += along[k] * along[k];
   for (let k = 0; k < scores.length; k++)
     scores[k] = 1 - explained[k] > SPANNED ? scores[k] / Math.sqrt(1 - explained[k]) : 0;
-  const shortlist = largestByMagnitude(scores, count).filter((position) => scores[position] !== 0);
-  return { ...state, fresh: [], shortlist: shortlist.sort((a, b) => a - b) };
+  const shortlist = strongest(scores, count).filter((position) => scores[position] !== 0);
+  return { ...state, fresh: [], shortlist };
 }
 
 /** Its setting is the length of the shortlists. */

@@ -1,4 +1,5 @@
 import { heap } from './heap.ts';
+import { kernels } from './kernels.ts';
 import { orthonormalisingMap } from './orthonormal.ts';
 
 export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
@@ -26,13 +27,27 @@ export class LeastSquares {
     const length = columns[0]?.length ?? 0;
     const padded = (length + 3) & ~3;
     const map = orthonormalisingMap(columns.length, padded, (c, out) => heap.f64.set(columns[c], out));
-    const combination = (vectors: Float64Array[], factorOf: (k: number) => number) => {
-      const sum = new Float64Array(length);
-      for (let k = 0; k < vectors.length; k++) addScaled(sum, factorOf(k), vectors[k]);
-      return sum;
-    };
-    this.basis = map.map((factors) => combination(columns, (c) => factors[c]));
-    this.duals = columns.map((_, c) => combination(this.basis, (k) => map[k][c]));
+    [this.basis, this.duals] = heap.scoped(() => {
+      const [given, basis, duals] = [0, 1, 2].map(() => heap.allocateVectors(columns.length, padded));
+      const factors = heap.reserve(columns.length);
+      const combine = (from: number, weights: number[], out: number) => {
+        heap.f64.set(weights, factors);
+        kernels.combine(from, weights.length, factors, padded, out);
+      };
+      for (const [c, column] of columns.entries()) heap.f64.set(column, given.first + c * padded);
+      for (const [k, weights] of map.entries()) combine(given.list, weights, basis.first + k * padded);
+      for (const c of columns.keys())
+        combine(
+          basis.list,
+          map.map((weights) => weights[c]),
+          duals.first + c * padded,
+        );
+      // One buffer for all, since each new one has a fixed cost.
+      const all = heap.f64.slice(basis.first, duals.first + columns.length * padded);
+      const part = (first: number) => (_: unknown, k: number) =>
+        all.subarray(first + k * padded, first + k * padded + length);
+      return [map.map(part(0)), columns.map(part(duals.first - basis.first))];
+    });
   }
 
   get rank(): number {
@@ -49,7 +64,7 @@ export class LeastSquares {
   }
 
   residual(y: ArrayLike<number>): Float64Array {
-    const residual = Float64Array.from(y);
+    const residual = new Float64Array(y);
     for (const axis of this.basis) addScaled(residual, -dot(axis, residual), axis);
     return residual;
   }

@@ -1,16 +1,32 @@
-/** The indices of the `count` scores of largest magnitude, largest first. Ties go to the lower index. */
-export function largestByMagnitude(scores: ArrayLike<number>, count: number): number[] {
-  const before = (a: number, b: number) => Math.abs(scores[b]) - Math.abs(scores[a]) || a - b;
-  const kept: number[] = [];
+/** The `count` of `indices`, which ascend, whose scores have the largest magnitude, and the least of those. */
+function cutBack(scores: ArrayLike<number>, indices: number[], count: number): { kept: number[]; cutoff: number } {
+  if (indices.length <= count) return { kept: indices, cutoff: -1 };
+  // A typed array sorts without calling back.
+  const magnitudes = new Float64Array(indices.length);
+  for (let k = 0; k < indices.length; k++) magnitudes[k] = Math.abs(scores[indices[k]]);
+  const cutoff = magnitudes.sort()[indices.length - count];
+  let ties = magnitudes.lastIndexOf(cutoff) - (indices.length - count) + 1;
+  const kept = indices.filter(
+    (index) => Math.abs(scores[index]) > cutoff || (Math.abs(scores[index]) === cutoff && ties-- > 0),
+  );
+  return { kept, cutoff };
+}
+
+/** The indices of the `count` scores of largest magnitude, ascending. Ties go to the lower index. */
+export function strongest(scores: ArrayLike<number>, count: number): number[] {
+  let kept: number[] = [];
   let cutoff = -1;
   // Cutting back whenever the list has doubled lets most scores fail on one comparison.
   for (let index = 0; index < scores.length && count > 0; index++) {
-    if (Math.abs(scores[index]) > cutoff && kept.push(index) === 2 * count + 16) {
-      kept.sort(before).length = count;
-      cutoff = Math.abs(scores[kept[count - 1]]);
-    }
+    if (Math.abs(scores[index]) > cutoff && kept.push(index) === 2 * count + 16)
+      ({ kept, cutoff } = cutBack(scores, kept, count));
   }
-  return kept.sort(before).slice(0, count);
+  return cutBack(scores, kept, count).kept;
+}
+
+/** The same indices, largest first. */
+export function largestByMagnitude(scores: ArrayLike<number>, count: number): number[] {
+  return strongest(scores, count).sort((a, b) => Math.abs(scores[b]) - Math.abs(scores[a]));
 }
 
 /**

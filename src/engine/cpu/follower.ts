@@ -34,7 +34,10 @@ export interface Follower {
   solve(level: number, next: number, draft?: Draft): Solution;
 }
 
-/** The sequential strong rule (Tibshirani and others 2012). It only guides; a scan is what proves. */
+/**
+ * The sequential strong rule (Tibshirani and others 2012), which over a wide step would admit nearly
+ * everything. It only guides; a scan is what proves.
+ */
 export function candidateThreshold(l1: number, nextL1: number): number {
-  return Math.max(2 * nextL1 - l1, nextL1 / 2);
+  return Math.max(2 * nextL1 - l1, 0.9 * l1);
 }

@@ -1,6 +1,6 @@
 import { heap } from '../../linalg/heap.ts';
 import { kernels } from '../../linalg/kernels.ts';
-import { largestByMagnitude } from '../../linalg/top-k.ts';
+import { strongest } from '../../linalg/top-k.ts';
 import { Sketcher } from './sketch.ts';
 import type { View } from './view.ts';
 
@@ -79,13 +79,20 @@ export class Scanner {
   scan(residual: number, threshold: number, quota: number): { found: number[]; rest: number } {
     const count = this.measure(residual, this.raiseCeilings(residual, threshold), threshold);
     const { i32, f64 } = heap;
+    const positions = 2 * this.positions;
     const found: number[] = [];
-    for (let c = 0; c < count; c++) found.push(i32[2 * this.positions + c]);
-    if (count <= quota) return { found, rest: threshold };
-    const pulls = found.map((position) => f64[this.ceilings + position]);
-    const strongest = largestByMagnitude(pulls, quota + 1);
-    const rest = pulls[strongest.pop() as number];
-    return { found: strongest.map((k) => found[k]).sort((a, b) => a - b), rest };
+    if (count <= quota) {
+      for (let c = 0; c < count; c++) found.push(i32[positions + c]);
+      return { found, rest: threshold };
+    }
+    const pulls = new Float64Array(count);
+    for (let c = 0; c < count; c++) pulls[c] = f64[this.ceilings + i32[positions + c]];
+    let rest = Number.POSITIVE_INFINITY;
+    for (const c of strongest(pulls, quota)) {
+      found.push(i32[positions + c]);
+      rest = Math.min(rest, pulls[c]);
+    }
+    return { found, rest };
   }
 
   /** Allows for the residual's movement, and lists the variables that now need measuring. */
