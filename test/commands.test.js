@@ -148,7 +148,7 @@ describe('a report', () => {
       'findings.csv intervals.svg p-values.svg report.html sensitivity.csv variables.csv',
     );
     expect(read('report', 'variables.csv').trim().split('\n')).toHaveLength(1 + names.length);
-    expect(document.querySelectorAll('svg')).toHaveLength(2);
+    expect(document.querySelectorAll('.wide svg')).toHaveLength(2);
   });
 
   test('begins with the finding, and keeps names as text', () => {

@@ -6,11 +6,12 @@ export function FileField({ value, onChange, ...field }: FieldProps & Bound<File
   const [over, setOver] = useState(false);
   const input = useRef<HTMLInputElement>(null);
   // The control names the file, however that came.
-  useLayoutEffect(() => {
+  function show(file?: File): void {
     const transfer = new DataTransfer();
-    if (value) transfer.items.add(value);
+    if (file) transfer.items.add(file);
     if (input.current) input.current.files = transfer.files;
-  });
+  }
+  useLayoutEffect(() => show(value), [value]);
   function drag(event: DragEvent): void {
     event.preventDefault();
     setOver(event.type === 'dragover');
@@ -25,6 +26,9 @@ export function FileField({ value, onChange, ...field }: FieldProps & Bound<File
             {...attributes}
             ref={input}
             type="file"
+            // Otherwise choosing a file again, once it is corrected, would be no change.
+            onClick={() => show()}
+            onCancel={() => show(value)}
             onChange={(event) => onChange(event.currentTarget.files?.[0])}
           />
         </label>

@@ -17,9 +17,9 @@ function place({ message, field }: Failure, labels: Labels): Failure {
     field: [...named, field, /^The response/.test(message) ? 'response' : undefined].find(
       (name) => name && labels.has(name),
     ),
-    message: message.replaceAll(FLAG, (flag, name) =>
-      labels.has(optionOf(name)) ? `“${labels.get(optionOf(name))}”` : flag,
-    ),
+    message: message
+      .replace(/^--[\w-]+: (.)/, (_, first) => first.toUpperCase())
+      .replaceAll(FLAG, (flag, name) => (labels.has(optionOf(name)) ? `“${labels.get(optionOf(name))}”` : flag)),
   };
 }
 

@@ -63,7 +63,7 @@ export function ReportView({ report, announce = true }: { report: Report; announ
           <p>{sentence}</p>
         ))}
       </div>
-      <p class="note">{[...facts, provenance(report)].join('. ')}</p>
+      <p class="note">{[...facts, provenance(report)].join(' · ')}</p>
       {warnings.length > 0 && (
         <section class="warnings">
           <h3 class="heading">Warnings</h3>

@@ -24,7 +24,7 @@ const TASKS = {
 const GOALS = Object.entries(TASKS).map(([task, { goal }]) => [task as Analysis['task'], goal] as const);
 
 export function AnalyseView({ data, job, backend }: DataViewProps) {
-  const { source, roles, names } = data;
+  const { source, overview, roles, names } = data;
   const [{ task, family }, bind] = useValues<{ task: Analysis['task']; family?: Family }>({ task: 'screen' });
   const [screen, bindScreen] = useValues<ScreenRequest>({});
   const [fit, bindFit] = useValues<FitRequest>({});
@@ -47,9 +47,9 @@ export function AnalyseView({ data, job, backend }: DataViewProps) {
 
   return (
     <>
-      <Form job={job} action={source ? TASKS[task].action : undefined} onSubmit={analyse}>
+      <Form job={job} action={overview ? TASKS[task].action : undefined} onSubmit={analyse}>
         <DataFields data={data} />
-        {source && (
+        {source && overview && (
           <>
             <h2>Analysis</h2>
             <NameField

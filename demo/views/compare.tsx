@@ -10,7 +10,7 @@ import { SeedField } from './analysis-fields.tsx';
 import { DataFields, Preview } from './data.tsx';
 
 export function CompareView({ data, job, backend }: DataViewProps) {
-  const { source, names } = data;
+  const { source, overview, names } = data;
   const [options, bind] = useValues<StudyRequest>({ methods: PAPER_METHODS, corr: ['norm', 'high'], runs: 50 });
   const [report, setReport] = useState<Report | null>(null);
   useEffect(() => setReport(null), [source]);
@@ -30,9 +30,9 @@ export function CompareView({ data, job, backend }: DataViewProps) {
 
   return (
     <>
-      <Form job={job} action={source ? 'Compare' : undefined} onSubmit={compare}>
+      <Form job={job} action={overview ? 'Compare' : undefined} onSubmit={compare}>
         <DataFields data={data} />
-        {source && (
+        {source && overview && (
           <>
             <h2>Study</h2>
             <NameField {...data.bind('response')} label="Response to leave out" names={names} />

@@ -1,11 +1,12 @@
 /** A report as files. The plotting code is loaded only here, and only when it is needed. */
 import { formatCsv } from '../io/csv.ts';
-import type { DrawOptions } from '../plots/index.ts';
+import type { DrawOptions, Figure } from '../plots/index.ts';
 import { provenance, type Report } from './report.ts';
 import { REPORT_STYLE } from './style.ts';
 import { cellClass, formatCell, type ReportTable, shownColumns } from './table.ts';
 
 const MOST_ROWS = 500;
+const PHONE_WIDTH = 350;
 
 /** An element whose content is text, whatever that text looks like. */
 function element(tag: string, text: string, className?: string): string {
@@ -45,6 +46,10 @@ export function tableCsv({ columns, rows }: ReportTable): string {
 export async function reportHtml(report: Report, options?: DrawOptions): Promise<string> {
   const { drawFigure } = await import('../plots/index.ts');
   const { title, conclusion, figures, warnings, tables, facts, command } = report;
+  // Without a script a figure cannot be redrawn to fit, so phones get their own.
+  const drawn = (figure: Figure) =>
+    `<div class="wide">${drawFigure(figure, options).outerHTML}</div>` +
+    `<div class="narrow">${drawFigure(figure, { ...options, width: PHONE_WIDTH }).outerHTML}</div>`;
   return [
     '<!doctype html>',
     '<html lang="en">',
@@ -56,7 +61,7 @@ export async function reportHtml(report: Report, options?: DrawOptions): Promise
     '<main class="report">',
     element('h1', title, 'title'),
     `<div class="finding">${conclusion.map((sentence) => element('p', sentence)).join('')}</div>`,
-    ...figures.map((figure) => section(figure.title, figure.caption, scrolling(drawFigure(figure, options).outerHTML))),
+    ...figures.map((figure) => section(figure.title, figure.caption, drawn(figure))),
     ...(warnings.length > 0 ? [section('Warnings', undefined, list(warnings), 'warnings')] : []),
     ...tables.filter(({ detail }) => !detail).map(tableSection),
     section(

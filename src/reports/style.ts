@@ -25,7 +25,8 @@ main.report { max-width: 912px; margin: 0 auto; padding: 32px 16px; }
 .report ul { margin: 4px 0; padding-left: 20px; }
 .report .note { margin: 4px 0 10px; color: var(--muted); font-size: 0.875rem; }
 .report svg { display: block; max-width: 100%; height: auto; }
-main.report svg { min-width: 640px; }
+.narrow { display: none; }
+@media (max-width: 600px) { .wide { display: none; } .narrow { display: block; } }
 .report pre { margin: 8px 0; padding: 10px 12px; border-radius: 6px; background: var(--panel); font-size: 0.85rem; white-space: pre-wrap; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-size: 0.875rem; font-variant-numeric: tabular-nums; }

@@ -52,6 +52,7 @@ describe('packed, and installed without the optional webgpu', () => {
       const { scores, performance } = await page.evaluate((bytes) => window.analyse(bytes), files);
       assert.deepEqual(scores, inNode.scores);
       assert.ok(Math.abs(performance - inNode.performance) < 1e-10);
+      assert.match(await page.evaluate(() => window.draw()), /corrected Cp/);
       assert.ok(page.workers().length > 0);
     });
   }

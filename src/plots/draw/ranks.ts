@@ -28,7 +28,7 @@ export function drawRanks(figure: RankFigure, sheet: Sheet): void {
     // Scores that print alike share a place.
     const cells = values.flatMap((scores, y) => {
       const texts = scores.map((score) => score.toFixed(1));
-      const order = [...new Set(texts.map(Number))].sort((a, b) => b - a);
+      const order = texts.map(Number).sort((a, b) => b - a);
       return texts.map((text, k) => ({ x: columns[k], y, text, place: order.indexOf(Number(text)) }));
     });
     const at = { x: 'x', y: 'y' };

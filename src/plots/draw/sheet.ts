@@ -98,7 +98,8 @@ export class Sheet {
       const options = describe(item, width);
       const heading = item.title ? LINE_HEIGHT : 0;
       const panel = this.add(this.svg, 'g', { transform: `translate(${(k % across) * width},${this.top + heading})` });
-      const place = { x: options.marginLeft ?? 0, y: -4, 'text-anchor': 'start', 'font-weight': 600 };
+      const left = Math.max(0, Math.min(options.marginLeft ?? 0, width - textWidth(item.title ?? '') - 8));
+      const place = { x: left, y: -4, 'text-anchor': 'start', 'font-weight': 600 };
       if (item.title) this.add(panel, 'text', place, item.title);
       const plot = Plot.plot({ ...options, width, document: this.document });
       panel.append(...[...plot.children].filter((child) => child.localName !== 'style'));

@@ -1,5 +1,13 @@
 import { screen, screeningStudy, simulateExpression } from 'lassoscreen';
 import { readTable, toDataset } from 'lassoscreen/io';
+import { drawFigure } from 'lassoscreen/plots';
+import { reportMirrorStudy } from 'lassoscreen/reports';
+
+/** Needs a page. */
+export async function draw(): Promise<string | null> {
+  const { figures } = await reportMirrorStudy({ runs: 2, blocks: 20 });
+  return drawFigure(figures[0]).textContent;
+}
 
 /** Reads each file, and runs a study that is long enough to need workers. */
 export async function analyse(files: number[][]): Promise<{ scores: number[][]; performance: number }> {
