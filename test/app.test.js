@@ -136,7 +136,12 @@ describeWith(chromiumPath, 'Chromium')('the app, served from a sub-path', () => 
   });
 
   test('puts each error beside its input, and recovers', async ({ user }) => {
-    await user.field('Data file').setInputFiles(save('ragged.csv', 'y,a\n1,2\n2,3,4'));
+    const dataTransfer = await user.page.evaluateHandle(() => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File(['y,a\n1,2\n2,3,4'], 'ragged.csv'));
+      return transfer;
+    });
+    await user.view.locator('.drop').dispatchEvent('drop', { dataTransfer });
     expect(await user.errorAt('Data file')).toMatch(/ragged.csv, line 3: there are 3 cells/);
     await user.upload(save('gap.csv', rows.with(3, rows[3].with(5, 'NA')).join('\n')));
     await user.press('Screen');

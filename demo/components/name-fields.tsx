@@ -1,4 +1,5 @@
 /** Fields for the names of columns, of which there are too many to list. They suggest those that match. */
+import type { InputHTMLAttributes } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { type Bound, Field, type FieldProps } from './form.tsx';
 
@@ -6,19 +7,27 @@ const MOST_SUGGESTIONS = 30;
 
 type Props<Value> = FieldProps & Bound<Value> & { names: readonly string[]; placeholder?: string };
 
-function Suggestions({ id, names, typed }: { id: string; names: readonly string[]; typed: string }) {
-  const matches = useMemo(() => {
-    const wanted = typed.toLowerCase();
-    return new Set(
-      names.filter((name) => name !== '' && name.toLowerCase().includes(wanted)).slice(0, MOST_SUGGESTIONS),
-    );
-  }, [names, typed]);
+type InputProps = { id: string; names: readonly string[]; value: string } & Pick<
+  InputHTMLAttributes<HTMLInputElement>,
+  'placeholder' | 'required' | 'onInput' | 'onChange' | 'onKeyDown'
+>;
+
+function NameInput({ names, ...input }: InputProps) {
+  const wanted = input.value.toLowerCase();
+  const matches = useMemo(
+    () =>
+      new Set(names.filter((name) => name !== '' && name.toLowerCase().includes(wanted)).slice(0, MOST_SUGGESTIONS)),
+    [names, wanted],
+  );
   return (
-    <datalist id={`${id}-names`}>
-      {[...matches].map((name) => (
-        <option key={name} value={name} />
-      ))}
-    </datalist>
+    <>
+      <input {...input} list={`${input.id}-names`} autocomplete="off" />
+      <datalist id={`${input.id}-names`}>
+        {[...matches].map((name) => (
+          <option key={name} value={name} />
+        ))}
+      </datalist>
+    </>
   );
 }
 
@@ -33,18 +42,14 @@ export function NameField({
   return (
     <Field {...field}>
       {(attributes) => (
-        <>
-          <input
-            {...attributes}
-            list={`${attributes.id}-names`}
-            autocomplete="off"
-            placeholder={placeholder}
-            required={required}
-            value={value}
-            onInput={(event) => onChange(event.currentTarget.value || undefined)}
-          />
-          <Suggestions id={attributes.id} names={names} typed={value} />
-        </>
+        <NameInput
+          {...attributes}
+          names={names}
+          placeholder={placeholder}
+          required={required}
+          value={value}
+          onInput={(event) => onChange(event.currentTarget.value || undefined)}
+        />
       )}
     </Field>
   );
@@ -66,17 +71,15 @@ export function NamesField({ value = [], onChange, names, placeholder = 'none', 
     <Field {...field}>
       {(attributes) => (
         <>
-          <input
+          <NameInput
             {...attributes}
-            list={`${attributes.id}-names`}
-            autocomplete="off"
+            names={names}
             placeholder={value.length > 0 ? 'add another' : placeholder}
             value={typed}
             onInput={(event) => setTyped(event.currentTarget.value)}
             onChange={(event) => add(event.currentTarget)}
             onKeyDown={addOnEnter}
           />
-          <Suggestions id={attributes.id} names={names} typed={typed} />
           <div class="chips">
             {value.map((name) => (
               <button

@@ -104,7 +104,7 @@ export function splitContents(x: Design, result: MultiSplitResult): Body {
   body.tables?.splice(1, 0, {
     name: 'sensitivity',
     title: 'What would overturn each finding',
-    note: 'The effect, for one standard deviation, that a variable missed by the screening would need.',
+    note: 'The effect, for one standard deviation, that a variable missed by the screening would need. A finding that no such effect overturns is not listed.',
     ...tabulate(exposed, {
       variable: ['finding', ({ found }) => nameOf(x, found)],
       omitted: ['missed variable', ({ variable }) => nameOf(x, variable)],

@@ -16,12 +16,14 @@ function timeScreening() {
   });
 }
 
-/** Runs in the page. Browsers report only the tasks of over 50 ms. */
+/** Runs in the page. The longest gap between the ticks of a fast timer bounds the longest task. */
 function watchTasks() {
   window.longest = 0;
-  new PerformanceObserver((list) => {
-    window.longest = Math.max(window.longest, ...list.getEntries().map(({ duration }) => duration));
-  }).observe({ type: 'longtask' });
+  let last = performance.now();
+  setInterval(() => {
+    window.longest = Math.max(window.longest, performance.now() - last);
+    last = performance.now();
+  }, 4);
 }
 
 const [server, browser] = await Promise.all([serveApp(), launch()]);
@@ -35,11 +37,11 @@ try {
     await userOf(page).upload(process.argv[2]);
     const reading = performance.now() - start;
     const screening = await page.evaluate(timeScreening);
-    const longest = await page.evaluate(() => window.longest);
+    const longest = await page.evaluate(() => new Promise((resolve) => setTimeout(() => resolve(window.longest), 50)));
     rounds.push({
       'reading, ms': Math.round(reading),
       'screening, ms': Math.round(screening),
-      'longest task, ms': longest,
+      'longest pause, ms': Math.round(longest),
     });
     await page.close();
   }
