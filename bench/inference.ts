@@ -2,7 +2,8 @@
 import { parseArgs } from 'node:util';
 import { formatTable } from '../src/cli/terminal.ts';
 import { matrixOf } from '../src/data/design.ts';
-import { indices, RandomStream } from '../src/data/random.ts';
+import { indices } from '../src/data/indices.ts';
+import { RandomStream } from '../src/data/random.ts';
 import {
   type Design,
   debiasedLasso,

@@ -21,6 +21,8 @@ export interface Call {
   /** The field of the result that the backends should agree on. */
   digest: string;
   options: Record<string, unknown>;
+  /** Makes it a batch of this many responses, each a rotation of the first. */
+  responses?: number;
 }
 
 export interface Outcome {
@@ -31,7 +33,7 @@ export interface Outcome {
 /** It also runs in the browser, so it uses nothing from outside itself. */
 export async function runCall(
   library: object,
-  { name, digest, options }: Call,
+  { name, digest, options, responses }: Call,
   sample: Sample,
   common: object,
 ): Promise<Outcome> {
@@ -39,10 +41,13 @@ export async function runCall(
   const p = x.shape[1];
   const model = { lambda: 1, intercept: 0, coefficients: { indices: [0, 7, 99], values: [1, 2, 3] }, p, names: null };
   const groups = name === 'groupLasso' && { groups: Array.from({ length: p }, (_, j) => Math.floor(j / 5)) };
+  const batch = responses ? Array.from({ length: responses }, (_, k) => y.map((_, i) => y[(i + k) % y.length])) : null;
   const inputs =
-    name === 'predict' ? [model, x] : [x, options.family ? classes : y, { ...common, ...options, ...groups }];
-  const result = await Reflect.get(library, name)(...inputs);
-  return { kkt: result.kkt ?? 0, digest: result[digest] };
+    name === 'predict'
+      ? [model, x]
+      : [x, options.family ? classes : (batch ?? y), { ...common, ...options, ...groups }];
+  const [result] = [await Reflect.get(library, name)(...inputs)].flat();
+  return { kkt: result.kkt ?? 0, digest: result[digest] ?? result };
 }
 
 const NUMBER = '--response y --ignore class';
@@ -76,6 +81,12 @@ export const JOBS: Job[] = [
     paths: () => 5,
     call: call('screen', 'scores', { method: 'isis' }),
     command: ['screen', `${NUMBER} --method isis`],
+  },
+  // One product of 2000·n·p operations, which shows how near the GPU's tiled kernel comes to its peak.
+  {
+    name: 'screen, sis of 1000 responses',
+    paths: () => 20,
+    call: { ...call('screen', 'scores', { method: 'sis', keep: 10 }), responses: 1000 },
   },
   { name: 'lasso', paths: () => 1, call: call('lasso', 'devianceRatios'), peer: once('glmnet(x, y)') },
   {

@@ -60,6 +60,28 @@ test('random logistic paths meet their optimality conditions', async () => {
   await fc.assert(property, { seed: 1, numRuns: 80 });
 });
 
+test('tiny, discrete and separated samples converge too, on coarse grids', async () => {
+  const shapes = fc.record({
+    n: fc.integer({ min: 4, max: 14 }),
+    p: fc.integer({ min: 1, max: 40 }),
+    alpha: fc.constantFrom(1, 1, 0.5),
+    discrete: fc.boolean(),
+    lambdaCount: fc.constantFrom(3, 20),
+    seed: fc.nat(),
+  });
+  const property = fc.asyncProperty(shapes, async ({ n, p, discrete, seed, ...options }) => {
+    const normal = normals(seed);
+    const x = Array.from({ length: n }, () =>
+      Array.from({ length: p }, () => (discrete ? Number(normal() > 0.5) : normal())),
+    );
+    const y = x.map((_, i) => i % 2);
+    const fit = await elasticNet(x, y, { ...options, family, lambdaMinRatio: 1e-4 });
+    expect(fit.kkt).toBeLessThan(1e-4);
+    expect(fit.coefficients.flatMap(({ values }) => values)).not.toContain(0);
+  });
+  await fc.assert(property, { seed: 2, numRuns: 1500 });
+});
+
 describe('cross-validation', () => {
   const { x, y } = twoClasses(60, 40, 2);
 
@@ -121,6 +143,17 @@ test('a saved model predicts probabilities, log-odds or classes', async () => {
     ),
   ).toBeLessThan(1e-10);
   expect(classes).toEqual(chances.map(Math.round));
+});
+
+test('a covariate that separates the classes is reported, and nothing else is selected', async () => {
+  const { x } = twoClasses(30, 8, 6);
+  const fit = await lasso(
+    x,
+    x.map((row) => Number(row[0] > -1)),
+    { family, penaltyFactors: [0, 1, 1, 1, 1, 1, 1, 1] },
+  );
+  expect(fit.coefficients.map(({ indices }) => indices)).toEqual([[0]]);
+  expect(fit.warnings).toEqual([expect.stringMatching(/separate the classes/)]);
 });
 
 test('screening follows the logistic path', async () => {

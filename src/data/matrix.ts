@@ -1,6 +1,7 @@
 import { heap } from '../linalg/heap.ts';
 import { kernels } from '../linalg/kernels.ts';
 import { countTowardCollection } from './ballast.ts';
+import { indices } from './indices.ts';
 import type { ColumnSource } from './input.ts';
 import { checkLimit } from './limits.ts';
 import { findTwins, type Twins } from './twins.ts';
@@ -58,6 +59,22 @@ export function offsetInBlock(matrix: Matrix, column: number): number {
 export function columnOf(matrix: Matrix, column: number): Float64Array {
   const offset = offsetInBlock(matrix, column);
   return matrix.blocks[blockOf(matrix, column)].subarray(offset, offset + matrix.stride);
+}
+
+/** The other columns that are identical to this one. */
+export function twinsOf({ twins }: Matrix, column: number): number[] {
+  return twins?.sets[twins.setOf[column]]?.filter((twin) => twin !== column) ?? [];
+}
+
+/** The column that stands for this one and its twins. */
+export function firstTwin({ twins }: Matrix, column: number): number {
+  return twins?.sets[twins.setOf[column]]?.[0] ?? column;
+}
+
+/** The columns that vary, with each set of twins there once. */
+export function distinctColumns(matrix: Matrix, without: number[] = []): Uint32Array {
+  const usable = (column: number) => matrix.scales[column] > 0 && firstTwin(matrix, column) === column;
+  return indices(matrix.p).filter((column) => usable(column) && !without.includes(column));
 }
 
 /** A matrix's memory, for a reader to fill with raw values in any order. It is then standardised in place. */

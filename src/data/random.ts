@@ -39,10 +39,3 @@ export class RandomStream {
     return deck.subarray(0, count);
   }
 }
-
-/** 0, …, count − 1. */
-export function indices(count: number): Uint32Array {
-  const values = new Uint32Array(count);
-  for (let i = 0; i < count; i++) values[i] = i;
-  return values;
-}

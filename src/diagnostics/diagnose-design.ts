@@ -1,10 +1,9 @@
 import { type Design, type DesignInput, designWarnings, matrixOf, toDesign } from '../data/design.ts';
 import { InputError, OptionError } from '../data/errors.ts';
-import { readIndices } from '../data/indices.ts';
+import { indices, readIndices } from '../data/indices.ts';
 import { readVector } from '../data/input.ts';
 import type { Matrix } from '../data/matrix.ts';
 import { flag, list, numberWhere, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
-import { indices } from '../data/random.ts';
 import { rankSeconds } from '../engine/cost.ts';
 import { centredAt, centredColumns, correlator } from '../engine/cpu/columns.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';

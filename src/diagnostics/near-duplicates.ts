@@ -1,4 +1,5 @@
-import { columnOf, type Matrix } from '../data/matrix.ts';
+import { cut } from '../data/indices.ts';
+import { columnOf, distinctColumns, firstTwin, type Matrix } from '../data/matrix.ts';
 import { cpuBackend } from '../engine/cpu/backend.ts';
 import type { Session } from '../engine/session.ts';
 
@@ -14,18 +15,17 @@ const COLUMNS_AT_ONCE = 4096;
 
 /** Pairs each of `columns` with its closest neighbours, identical columns aside. The strongest pairs come first. */
 export async function closestPairs(matrix: Matrix, columns: number[], least: number, session: Session) {
-  const { n, p, twins } = matrix;
+  const { n, p } = matrix;
   const score = 'correlation';
   const keep = Math.min(p, NEIGHBOURS + 1);
   // Identical columns would crowd out the others, so each set is there once.
-  const copies = new Set(twins?.sets.flatMap((set) => set.slice(1)));
-  const view = twins ? Uint32Array.from(matrix.scales.keys()).filter((column) => !copies.has(column)) : undefined;
-  const own = [...new Set(columns.map((column) => twins?.sets[twins.setOf[column]]?.[0] ?? column))];
+  const distinct = distinctColumns(matrix);
+  const view = distinct.length < p ? distinct : undefined;
+  const own = [...new Set(columns.map((column) => firstTwin(matrix, column)))];
   const pairs = new Map<number, CorrelatedPair>();
   let largest = 0;
-  for (let first = 0; first < own.length; first += COLUMNS_AT_ONCE) {
-    const part = own.slice(first, first + COLUMNS_AT_ONCE);
-    const replicates = part.map((column) => ({ y: columnOf(matrix, column).subarray(0, n), columns: view }));
+  for (const part of cut(own, COLUMNS_AT_ONCE)) {
+    const replicates = part.map((column) => ({ y: columnOf(matrix, column).slice(0, n), columns: view }));
     const rough = await session.run((backend, control) => backend.rank(matrix, { replicates, score, keep }, control));
     const shortlists = rough.map(({ positions }, k) => ({
       y: replicates[k].y,

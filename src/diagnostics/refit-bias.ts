@@ -1,10 +1,9 @@
 /** The bias of least squares after a screening that missed some variables (Bühlmann and Mandozzi 2014). */
 import { columnsOf, type DesignInput } from '../data/design.ts';
 import { InputError, OptionError } from '../data/errors.ts';
-import { readIndices } from '../data/indices.ts';
+import { indices, readIndices } from '../data/indices.ts';
 import { readVector } from '../data/input.ts';
 import { flag, list, nonNegative, numberWhere, parseOptions, positive, v, wholeNumber } from '../data/options.ts';
-import { indices } from '../data/random.ts';
 import { centredAt } from '../engine/cpu/columns.ts';
 import { type CommonOptions, type CommonResult, commonOptions } from '../engine/session.ts';
 import { criticalValue, twoSidedP } from '../inference/distributions.ts';
@@ -71,6 +70,8 @@ export interface RefitBiasResult extends CommonResult {
   sigma: number;
 }
 
+const WORK_PER_PAUSE = 5e7;
+
 const schema = v.strictObject({
   ...commonOptions,
   selected: list(wholeNumber(0)),
@@ -87,7 +88,7 @@ const schema = v.strictObject({
 type Plan = v.InferOutput<typeof schema>;
 
 /** The refit, and M = (UᵀU)⁻¹UᵀV by rows. M has an entry for every variable, and 0 for the selected ones. */
-function biasMap(x: DesignInput, { selected, intercept, signal, ...plan }: Plan) {
+async function biasMap(x: DesignInput, { selected, intercept, signal, ...plan }: Plan) {
   const { n, p, read } = columnsOf(x);
   readIndices('selected', selected, p, 'columns');
   const rows = plan.rows ? readIndices('rows', plan.rows, n, 'rows') : Array.from(indices(n));
@@ -104,8 +105,11 @@ function biasMap(x: DesignInput, { selected, intercept, signal, ...plan }: Plan)
     throw new InputError('The selected columns are collinear on these rows, so the refit is not unique');
   const map = selected.map(() => new Float64Array(p));
   const spreads = new Float64Array(p);
+  const columnsPerPause = Math.ceil(WORK_PER_PAUSE / (n * (selected.length + 4)));
   const isSelected = new Set(selected);
   for (let k = 0; k < p; k++) {
+    // A pause now and then lets a signal arrive.
+    if (k % columnsPerPause === columnsPerPause - 1) await new Promise((resume) => setTimeout(resume));
     signal?.throwIfAborted();
     if (isSelected.has(k)) continue;
     const column = columnAt(k);
@@ -115,7 +119,7 @@ function biasMap(x: DesignInput, { selected, intercept, signal, ...plan }: Plan)
   return { n, p, onRows, df: rows.length - selected.length - Number(intercept), columns, fit, map, spreads };
 }
 
-type Refit = ReturnType<typeof biasMap>;
+type Refit = Awaited<ReturnType<typeof biasMap>>;
 
 /** With `beta`, the exact bias and its bounds. With `y`, how large omitted coefficients must be to overturn each finding. */
 export async function refitBias(
@@ -125,7 +129,7 @@ export async function refitBias(
 ): Promise<RefitBiasResult> {
   const plan = parseOptions(schema, options ?? {});
   if (!y && !plan.beta) throw new OptionError('refitBias needs y, or the true coefficients as beta');
-  const refit = biasMap(x, plan);
+  const refit = await biasMap(x, plan);
   const { fit, df } = refit;
   if (y && df < 1) throw new InputError('The refit has no residual degree of freedom; select fewer variables');
   const response = y && refit.onRows(readVector('y', y, refit.n, 'row of x'));

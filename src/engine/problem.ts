@@ -14,6 +14,7 @@
  *
  * A group lasso replaces each group's columns by an orthonormal basis, and the penalty by l1·Σ mᵍ‖bᵍ‖.
  */
+import { indices } from '../data/indices.ts';
 import { columnOf, type Matrix, ROUNDING } from '../data/matrix.ts';
 import type { Grid, PathReplicate, Replicate, Scaling } from './backend.ts';
 
@@ -143,6 +144,11 @@ export function scaledValue({ origin, shift, scale, constant }: ScaledResponse, 
 /** Whether a replicate is a ridge with every penalty positive, which has a closed form. */
 export function hasClosedForm({ alpha, family, penaltyFactors, lambdas }: Omit<PathReplicate, 'y'>): boolean {
   return alpha === 0 && family !== 'binomial' && !penaltyFactors?.includes(0) && !lambdas?.includes(0);
+}
+
+/** The rows that have weight. */
+export function rowsOf({ y, weights }: Replicate): Uint32Array {
+  return indices(y.length).filter((row) => weights?.[row] !== 0);
 }
 
 export function widthOf(matrix: Matrix, { columns }: Replicate): number {

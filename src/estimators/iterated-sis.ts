@@ -3,11 +3,11 @@
  * shortlists the n/ln n variables of largest partial correlation given those already chosen, and lets
  * SCAD and the extended BIC pick among them. It finds variables that matter only jointly.
  */
-import { indices } from '../data/random.ts';
+import { indices } from '../data/indices.ts';
 import type { Fit } from '../engine/backend.ts';
 import { rankSeconds } from '../engine/cost.ts';
 import { centredAt } from '../engine/cpu/columns.ts';
-import { STANDARD_SCALING } from '../engine/problem.ts';
+import { rowsOf, STANDARD_SCALING } from '../engine/problem.ts';
 import { runTask } from '../engine/threads/pool.ts';
 import { largestByMagnitude } from '../linalg/top-k.ts';
 import { type Conditioning, conditioningTask } from './conditioning.ts';
@@ -27,7 +27,7 @@ export async function iterateScreening(screener: Screener, samples: Sample[], ke
   const { matrix, session, covariates, tolerance } = screener;
   const everything = indices(matrix.p);
   const searches = samples.map((sample): Search => {
-    const rows = indices(matrix.n).filter((row) => sample.weights?.[row] !== 0);
+    const rows = rowsOf(sample);
     const columns = sample.columns ?? everything;
     const start = { basis: [], residual: centredAt(sample.y, rows), explained: new Float64Array(columns.length) };
     const state = { rows, columns, ...start, fresh: covariates, shortlist: [] };

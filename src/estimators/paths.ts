@@ -11,6 +11,7 @@ import type { Label } from '../data/options.ts';
 import type { Family, Path, PathReplicate, Summary } from '../engine/backend.ts';
 import { replicateSeconds } from '../engine/cost.ts';
 import { cpuBackend } from '../engine/cpu/backend.ts';
+import { RULES } from '../engine/problem.ts';
 import { type CommonOptions, type CommonResult, Session } from '../engine/session.ts';
 import { checkFamily } from './families.ts';
 import { constantResponseWarnings, type Model, type ParsedFitOptions, readModel } from './fit-options.ts';
@@ -109,6 +110,13 @@ export function pathResult(
   { fits, kkt }: Path<'coefficients'>,
 ): PathResult {
   const { grouping, settings } = model;
+  const separated =
+    replicate.family === 'binomial' &&
+    fits[0].devianceRatio > RULES.ENOUGH_DEVIANCE &&
+    replicate.penaltyFactors?.includes(0);
+  const warnings = constantResponseWarnings(replicate, settings.intercept);
+  if (separated)
+    warnings.push('The unpenalised variables separate the classes, so their coefficients have no finite best value');
   const supports = fits.map((fit) => fit.indices);
   return {
     family: model.shared.family,
@@ -123,7 +131,7 @@ export function pathResult(
     identical: identicalSetsAmong(design, supports),
     p: design.p,
     names: design.names,
-    ...session.outcome(kkt, constantResponseWarnings(replicate, settings.intercept)),
+    ...session.outcome(kkt, warnings),
   };
 }
 

@@ -1,10 +1,10 @@
 /** How each screening method ranks the variables of a batch of views. */
+
 import type { Matrix } from '../data/matrix.ts';
-import { indices } from '../data/random.ts';
 import type { Family, Fit, Replicate } from '../engine/backend.ts';
 import { cpuBackend } from '../engine/cpu/backend.ts';
 import { centredAt, centredColumns } from '../engine/cpu/columns.ts';
-import { defaultGrid, STANDARD_SCALING } from '../engine/problem.ts';
+import { defaultGrid, rowsOf, STANDARD_SCALING } from '../engine/problem.ts';
 import type { Session } from '../engine/session.ts';
 import { LeastSquares } from '../linalg/least-squares.ts';
 import { largestByMagnitude } from '../linalg/top-k.ts';
@@ -74,7 +74,7 @@ export function rankFit({ matrix, covariates }: Screener, fit: Fit, keep: number
 /** A score has no way to adjust for covariates, so it is given what they leave unexplained. */
 function withoutCovariates({ matrix, covariates }: Screener, sample: Sample): Sample {
   if (covariates.length === 0) return sample;
-  const rows = indices(matrix.n).filter((row) => sample.weights?.[row] !== 0);
+  const rows = rowsOf(sample);
   const residual = new LeastSquares(centredColumns(matrix, covariates, rows)).residual(centredAt(sample.y, rows));
   const y = new Float64Array(matrix.n);
   for (const [i, row] of rows.entries()) y[row] = residual[i];
@@ -92,7 +92,7 @@ async function screenByPath(screener: Screener, samples: Sample[], keep: number,
   const paths = await session.solvePaths(matrix, {
     ...STANDARD_SCALING,
     replicates: await withPenalty(session, matrix, replicates, penalty),
-    grid: defaultGrid(rowCount(samples[0]), matrix.p),
+    grid: defaultGrid(rowsOf(samples[0]).length, matrix.p),
     tolerance,
     summary: 'coefficients',
   });
@@ -100,10 +100,6 @@ async function screenByPath(screener: Screener, samples: Sample[], keep: number,
     const largest = fits.reduce((best, fit) => (fit.indices.length >= best.indices.length ? fit : best));
     return rankFit(screener, largest, keep);
   });
-}
-
-export function rowCount({ y, weights }: Sample): number {
-  return weights ? weights.reduce((count, weight) => count + +(weight > 0), 0) : y.length;
 }
 
 /** The backend makes a shortlist, with room for near-ties, and the CPU scores that in f64. */

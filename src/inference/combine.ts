@@ -13,6 +13,8 @@ export interface CombinePlan {
 
 export interface Combined {
   pValue: number;
+  /** Before it is capped at 1, which still orders the weak variables. */
+  uncapped: number;
   monteCarlo: { lower: number; upper: number };
   /** The median over the splits that tested it. */
   estimate: number;
@@ -49,8 +51,10 @@ export function combine(tests: CoefficientTest[], plan: CombinePlan): Combined {
   const estimates = Float64Array.from(tests, (test) => test.estimate).sort();
   const step = Float64Array.from(tests, (test) => test.standardError).sort()[tests.length >> 1];
   const invert = (pValueAt: (value: number) => number) => acceptedValues(pValueAt, plan.significance, estimates, step);
+  const uncapped = aggregate(values, plan.aggregation);
   return {
-    pValue: Math.min(1, aggregate(values, plan.aggregation)),
+    pValue: Math.min(1, uncapped),
+    uncapped,
     monteCarlo: monteCarloRange(values, plan.aggregation),
     estimate: (estimates[(tests.length - 1) >> 1] + estimates[tests.length >> 1]) / 2,
     interval: invert((value) => adjustedP(tests, plan, value)),

@@ -1,6 +1,6 @@
 import { InputError } from '../data/errors.ts';
+import { indices } from '../data/indices.ts';
 import { columnOf, type Matrix } from '../data/matrix.ts';
-import { indices } from '../data/random.ts';
 import { centredAt, centredColumns } from '../engine/cpu/columns.ts';
 import { addScaled, dot, LeastSquares } from '../linalg/least-squares.ts';
 import type { PValues } from './adjust.ts';

@@ -39,6 +39,7 @@ export function nameOf({ names }: Pick<Design, 'names'>, variable: number): stri
 }
 
 export function formatP(pValue: number): string {
+  if (pValue === 0) return '< 1e-300';
   return pValue < 0.001 ? pValue.toExponential(1) : String(Number(pValue.toPrecision(2)));
 }
 
@@ -53,7 +54,7 @@ export function conclude(design: Design, findings: Finding[], candidates: Candid
   if (findings.length > 0) {
     return findings.map((finding) => {
       const doubt = finding.standIns.length > 0 ? ' The data cannot tell which.' : '';
-      return `${describeSet(design, finding)} is related to the response (p = ${formatP(finding.pValue)}).${doubt}`;
+      return `${describeSet(design, finding)} is related to the response (p ${finding.pValue > 0 ? '= ' : ''}${formatP(finding.pValue)}).${doubt}`;
     });
   }
   const best = candidates

@@ -1,28 +1,17 @@
 import { type Design, type DesignInput, designWarnings, matrixOf, toDesign } from '../data/design.ts';
 import { InputError, listSome, OptionError } from '../data/errors.ts';
+import { cut, indices } from '../data/indices.ts';
 import { isList, readVector } from '../data/input.ts';
 import { flag, list, numberWhere, oneOf, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
 import type { Family } from '../engine/backend.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
-import { NO_MATRIX, runTask } from '../engine/threads/pool.ts';
 import { checkFamily, familyOption } from '../estimators/families.ts';
 import { constantResponseWarnings, covariatesOption, readCovariates } from '../estimators/fit-options.ts';
-import type { Screener } from '../estimators/screeners.ts';
-import { falseDiscoveryFromFamilywise, type PValues } from './adjust.ts';
 import { AGGREGATIONS, type Aggregation } from './aggregate.ts';
-import { type Combined, combineSeconds, combineTask } from './combine.ts';
-import {
-  CANDIDATES,
-  type Candidate,
-  conclude,
-  type Finding,
-  type Interval,
-  nameOf,
-  significanceOption,
-  UNBOUNDED,
-} from './findings.ts';
-import type { CoefficientTest, RefitJob } from './refit.ts';
+import { nameOf, significanceOption } from './findings.ts';
+import type { RefitJob } from './refit.ts';
 import { SELECTORS, type Selector, selectorCost } from './selectors.ts';
+import { LEAST_SPLITS_FOR_RANGE, type SplitOutcome, type SplitSummary, summariseSplits } from './split-summary.ts';
 import {
   drawSplit,
   type ExplicitSplit,
@@ -32,8 +21,8 @@ import {
   readSplit,
   type Split,
 } from './splits.ts';
-import { findStandIns, type Sensitivity, STAND_IN_SPLITS } from './stand-ins.ts';
-import { runTrials, testsByVariable } from './trials.ts';
+import { STAND_IN_SPLITS } from './stand-ins.ts';
+import { runTrials } from './trials.ts';
 
 export interface MultiSplitOptions extends CommonOptions {
   /** With `binomial`, splits are stratified, and tests are those of Firth's logistic regression. Default: `gaussian`. */
@@ -60,39 +49,9 @@ export interface MultiSplitOptions extends CommonOptions {
   seed?: number;
 }
 
-/** What splitting adds to a candidate. */
-export interface SplitEvidence {
-  /** The share of the splits that selected it. */
-  frequency: number;
-  /** A 95% range for the p-value that ever more splits would give. Null with fewer than 20 splits. */
-  monteCarlo: { lower: number; upper: number } | null;
-}
-
-export interface MultiSplitResult extends CommonResult {
-  /** The result in sentences. */
-  conclusion: string[];
-  /** The significant variables, strongest first. */
-  findings: (Finding & SplitEvidence & { sensitivity: Sensitivity | null })[];
-  /** The best of the rest. */
-  candidates: (Candidate & SplitEvidence)[];
-  /** The variables whose Monte Carlo range spans the level: more splits could change their verdict. */
-  undecided: number[];
-  /** Adjusted for the familywise error. This and the next six have an entry for each variable; covariates' are null. */
-  pValues: PValues;
-  /** Adjusted for the false discovery rate. */
-  qValues: PValues;
-  monteCarlo: SplitEvidence['monteCarlo'][];
-  frequencies: number[];
-  /** The median over the splits that tested a variable. */
-  estimates: (number | null)[];
-  /** Adjusted as `pValues` are, so they exclude 0 exactly when those are significant. */
-  intervals: Interval[];
-  /** For one variable chosen beforehand, as hdi's are. They may exclude 0 for a variable that is not significant. */
-  unadjustedIntervals: Interval[];
-  /** The variables whose `qValues` are significant, ascending. */
-  fdrSelected: number[];
+export interface MultiSplitResult extends SplitSummary, CommonResult {
   /** Each split's variables, and the tests of those that its test rows can tell apart. */
-  splits: { selected: number[]; tests: CoefficientTest[] }[];
+  splits: SplitOutcome[];
   family: Family;
   significance: number;
   seed: number;
@@ -100,9 +59,8 @@ export interface MultiSplitResult extends CommonResult {
 }
 
 export const MOST_SPLITS = 100_000;
-const LEAST_SPLITS_FOR_RANGE = 20;
-/** Splits in one batch. More would only hold more paths in memory. */
-const SPLITS_AT_ONCE = 500;
+/** A batch has at most this many splits times samples. More would only hold more paths in memory. */
+const ROWS_AT_ONCE = 50_000;
 
 export const selectorOptions = { keep: v.optional(wholeNumber(1)), lambda: v.optional(positive), seed: seedOption };
 
@@ -176,87 +134,24 @@ export async function multiSplit(
   const screener = { matrix: matrixOf(design), session, tolerance, family, covariates };
 
   const jobs: RefitJob[] = [];
-  const tests: CoefficientTest[][] = [];
+  const splits: SplitOutcome[] = [];
   let kkt = 0;
-  for (let first = 0; first < count; first += SPLITS_AT_ONCE) {
-    const length = Math.min(SPLITS_AT_ONCE, count - first);
-    const trials = Array.from({ length }, (_, k) => ({ y: response, split: splitAt(first + k) }));
-    const batch = await runTrials(screener, plan, trials);
-    jobs.push(...batch.jobs);
-    tests.push(...batch.tests);
+  for (const part of cut(indices(count), Math.ceil(ROWS_AT_ONCE / design.n))) {
+    const batch = await runTrials(
+      screener,
+      plan,
+      Array.from(part, (index) => ({ y: response, split: splitAt(index) })),
+    );
+    if (plan.standIns) jobs.push(...batch.jobs.slice(0, STAND_IN_SPLITS - jobs.length));
+    splits.push(...batch.jobs.map(({ selected }, k) => ({ selected, tests: batch.tests[k] })));
     kkt = Math.max(kkt, batch.kkt);
   }
-  const summary = await summarise(design, screener, plan, jobs, tests);
-  const splits = jobs.map(({ selected }, k) => ({ selected, tests: tests[k] }));
+  const summary = await summariseSplits(design, screener, plan, splits, jobs);
   const warnings = splitWarnings(design, splits, summary.undecided);
   return { ...summary, splits, family, significance, seed, kkt, ...session.outcome(kkt, warnings) };
 }
 
-async function summarise(design: Design, screener: Screener, plan: Plan, jobs: RefitJob[], tests: CoefficientTest[][]) {
-  const { significance, aggregation } = plan;
-  const splits = jobs.length;
-  const byVariable = testsByVariable(tests);
-  const results = await runTask(
-    combineTask,
-    NO_MATRIX,
-    { splits, significance, aggregation },
-    [...byVariable.values()],
-    combineSeconds,
-    screener.session.quiet,
-  );
-  const combined = new Map([...byVariable.keys()].map((variable, k) => [variable, results[k]]));
-  function forEachVariable<Value>(pick: (each: Combined) => Value, untested: Value): Value[] {
-    const values = new Array<Value>(design.p).fill(untested);
-    for (const [variable, each] of combined) values[variable] = pick(each);
-    return values;
-  }
-  const pValues = forEachVariable<number | null>((each) => each.pValue, 1);
-  const ranged = splits >= LEAST_SPLITS_FOR_RANGE;
-  const monteCarlo = forEachVariable(
-    (each) => (ranged ? each.monteCarlo : null),
-    ranged ? { lower: 1, upper: 1 } : null,
-  );
-  for (const column of screener.covariates) pValues[column] = monteCarlo[column] = null;
-  const counts = new Float64Array(design.p);
-  for (const { selected } of jobs) for (const variable of selected) counts[variable]++;
-  const frequencies = Array.from(counts, (count) => count / splits);
-
-  const ranked = [...combined]
-    .map(([variable, { pValue, estimate, interval }]) => {
-      return {
-        variable,
-        pValue,
-        estimate,
-        interval,
-        frequency: frequencies[variable],
-        monteCarlo: monteCarlo[variable],
-      };
-    })
-    .sort((a, b) => a.pValue - b.pValue || b.frequency - a.frequency || a.variable - b.variable);
-  const significant = ranked.filter(({ pValue }) => pValue <= significance);
-  const rivals = await findStandIns(screener, plan.standIns ? jobs.slice(0, STAND_IN_SPLITS) : [], significant, plan);
-  const findings = significant.map((each, k) => ({ ...each, ...rivals[k] }));
-  const candidates = ranked.slice(findings.length, findings.length + CANDIDATES);
-  const qValues = falseDiscoveryFromFamilywise(pValues);
-  return {
-    conclusion: conclude(design, findings, candidates, significance),
-    findings,
-    candidates,
-    undecided: ranked
-      .filter(({ monteCarlo }) => monteCarlo && monteCarlo.lower <= significance && significance < monteCarlo.upper)
-      .map(({ variable }) => variable),
-    pValues,
-    qValues,
-    monteCarlo,
-    frequencies,
-    estimates: forEachVariable<number | null>((each) => each.estimate, null),
-    intervals: forEachVariable((each) => each.interval, UNBOUNDED),
-    unadjustedIntervals: forEachVariable((each) => each.unadjustedInterval, UNBOUNDED),
-    fdrSelected: [...qValues.keys()].filter((j) => (qValues[j] ?? 1) <= significance),
-  };
-}
-
-function splitWarnings(design: Design, splits: MultiSplitResult['splits'], undecided: number[]): string[] {
+function splitWarnings(design: Design, splits: SplitOutcome[], undecided: number[]): string[] {
   const { length } = splits;
   const collinear = splits.filter(({ selected, tests }) => tests.length < selected.length).length;
   const names = listSome(undecided.map((variable) => nameOf(design, variable)));

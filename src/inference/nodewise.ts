@@ -1,6 +1,6 @@
 /** The regression of every column on all the others, on which the debiased lasso rests. */
 import { type DesignInput, designWarnings, matrixOf, toDesign } from '../data/design.ts';
-import { columnOf, type Matrix } from '../data/matrix.ts';
+import { columnOf, distinctColumns, type Matrix } from '../data/matrix.ts';
 import { parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
 import { RandomStream } from '../data/random.ts';
 import { pathSeconds } from '../engine/cost.ts';
@@ -12,7 +12,6 @@ import { covariateFactors } from '../estimators/screeners.ts';
 import { addScaled } from '../linalg/least-squares.ts';
 import { indexOfLeast } from '../selection/criteria.ts';
 import { drawFolds, foldsOf } from '../selection/folds.ts';
-import { testableColumns } from './projection.ts';
 
 export interface NodewiseOptions extends CommonOptions {
   /** The λ of all the regressions, for standardised columns. Default: the one of least pooled cross-validated error. */
@@ -65,7 +64,7 @@ export async function nodewiseLasso(x: DesignInput, options: NodewiseOptions = {
   const { n, p } = matrix;
   const { seed, tolerance } = plan;
   const covariates = readCovariates(design, plan.covariates);
-  const nodes = testableColumns(matrix, covariates);
+  const nodes = distinctColumns(matrix, covariates);
   const count = plan.nodewiseLambda ? 0 : Math.min(plan.tuningColumns, nodes.length);
   const replicates = nodes.length + count * Math.min(FOLDS, n);
   const session = await Session.open(plan, {

@@ -3,9 +3,7 @@
  * zⱼ·r/(zⱼ·xⱼ), where r is the lasso's residual and zⱼ a direction nearly orthogonal to the other columns.
  */
 import { type Design, designWarnings, matrixOf } from '../data/design.ts';
-import type { Matrix } from '../data/matrix.ts';
 import { flag, positive, seedOption, v } from '../data/options.ts';
-import { indices } from '../data/random.ts';
 import { pathSeconds } from '../engine/cost.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import { lasso } from '../estimators/elastic-net.ts';
@@ -77,11 +75,6 @@ export const projectionOptions = {
 };
 
 export type ProjectionPlan = v.InferOutput<v.StrictObjectSchema<typeof projectionOptions, undefined>>;
-
-export function testableColumns({ p, scales, twins }: Matrix, covariates: number[]): Uint32Array {
-  const untested = new Set([...covariates, ...(twins?.sets.flatMap((set) => set.slice(1)) ?? [])]);
-  return indices(p).filter((column) => scales[column] > 0 && !untested.has(column));
-}
 
 async function firstLasso(design: Design, y: Float64Array, plan: ProjectionPlan) {
   const { backend, threads, signal, tolerance, seed, lambda } = plan;

@@ -1,7 +1,8 @@
 import { type DesignInput, matrixOf, toDesign } from '../data/design.ts';
 import { InputError } from '../data/errors.ts';
+import { cut } from '../data/indices.ts';
 import { type PerResponse, type Responses, readResponses } from '../data/input.ts';
-import { columnOf, type Matrix } from '../data/matrix.ts';
+import { columnOf, distinctColumns, type Matrix } from '../data/matrix.ts';
 import { parseOptions, v } from '../data/options.ts';
 import { rankSeconds } from '../engine/cost.ts';
 import { Session } from '../engine/session.ts';
@@ -15,7 +16,6 @@ import {
   type ProjectionOptions,
   type ProjectionResult,
   projectionOptions,
-  testableColumns,
 } from './projection.ts';
 import { ridgeDirectionsTask, rowGramTask } from './ridge-directions.ts';
 
@@ -54,28 +54,24 @@ export async function ridgeProjection<Y extends Responses>(
 }
 
 function inParts(columns: Uint32Array): Uint32Array[] {
-  const size = Math.ceil(columns.length / PARTS);
-  return Array.from({ length: Math.ceil(columns.length / size) }, (_, k) => columns.slice(k * size, (k + 1) * size));
+  return cut(columns, Math.ceil(columns.length / PARTS));
 }
 
 async function* directions(matrix: Matrix, covariates: number[], session: Session): AsyncIterable<Direction> {
   const { n, p, stride } = matrix;
   // Identical columns are there once, so that their one test is of their joint effect.
-  const distinct = testableColumns(matrix, []);
+  const distinct = distinctColumns(matrix);
   const columns = distinct.length < p ? distinct : undefined;
   const seconds = (list: Uint32Array) => 3e-10 * n * n * (list.length + n);
   const gram = new Float64Array(stride * stride);
   for (const part of await runTask(rowGramTask, matrix, null, inParts(distinct), seconds, session.quiet))
     addScaled(gram, 1, part);
 
-  const tested = testableColumns(matrix, covariates);
+  const tested = distinctColumns(matrix, covariates);
   const lassoError = (Math.log(p) / n) ** (0.5 - XI);
-  for (let first = 0; first < tested.length; first += COLUMNS_AT_ONCE) {
-    const variables = tested.subarray(first, first + COLUMNS_AT_ONCE);
+  for (const variables of cut(tested, COLUMNS_AT_ONCE)) {
     const parts = await runTask(ridgeDirectionsTask, matrix, { gram }, inParts(variables), seconds, session.quiet);
-    const zs = parts.flatMap((part) =>
-      Array.from({ length: part.length / n }, (_, k) => part.slice(k * n, (k + 1) * n)),
-    );
+    const zs = parts.flatMap((part) => cut(part, n));
     const batch = { replicates: zs.map((y) => ({ y, columns })), score: 'correlation' as const, keep: 1 + SHORTLIST };
     const closest = await session.run((backend, control) => backend.rank(matrix, batch, control));
     for (const [k, variable] of variables.entries()) {

@@ -1,5 +1,5 @@
 /** Tries every other variable beside, and in place of, each significant one. */
-import type { Matrix } from '../data/matrix.ts';
+import { firstTwin, type Matrix } from '../data/matrix.ts';
 import { centredAt, centredColumns, correlator } from '../engine/cpu/columns.ts';
 import type { Task } from '../engine/threads/pool.ts';
 import { dot, LeastSquares } from '../linalg/least-squares.ts';
@@ -93,12 +93,11 @@ function judge(matrix: Matrix, plan: RivalPlan, target: number, contests: Contes
   const { variable, limit } = plan.targets[target];
   const splits = plan.jobs.length;
   const weakest = criticalValue(2 * significance);
-  const twinSet = matrix.twins?.setOf[variable] ?? -1;
   const buffer = new Float64Array(contests.length);
   const standIns: Rivals['standIns'] = [];
   let [confounder, largest] = [0, 0];
   for (let k = 0; k < rivals.length; k++) {
-    if (rivals[k] === variable || (twinSet >= 0 && matrix.twins?.setOf[rivals[k]] === twinSet)) continue;
+    if (firstTwin(matrix, rivals[k]) === firstTwin(matrix, variable)) continue;
     let [count, shift] = [0, 0];
     for (const { instead, shifts, df } of contests) {
       shift += shifts[k];

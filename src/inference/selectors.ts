@@ -1,9 +1,10 @@
 /** The first stage of sample splitting: choosing variables on one part of the rows. */
+import { firstTwin } from '../data/matrix.ts';
 import type { Fit, PathReplicate } from '../engine/backend.ts';
 import { pathSeconds } from '../engine/cost.ts';
-import { defaultGrid, STANDARD_SCALING, worstKkt } from '../engine/problem.ts';
+import { defaultGrid, rowsOf, STANDARD_SCALING, worstKkt } from '../engine/problem.ts';
 import { methodSeconds, SCREENING_METHODS } from '../estimators/methods.ts';
-import { covariateFactors, rankFit, rowCount, type Screener, screenSamples } from '../estimators/screeners.ts';
+import { covariateFactors, rankFit, type Screener, screenSamples } from '../estimators/screeners.ts';
 import { lossCurve } from '../selection/cross-validate.ts';
 import { drawFolds, foldsOf } from '../selection/folds.ts';
 import type { Split } from './splits.ts';
@@ -53,19 +54,19 @@ export async function selectVariables(screener: Screener, plan: SelectorPlan, tr
         ? await screenSamples(screener, selector, samples, keep)
         : ranked(await fitsAt(screener, lassos, lambda));
 
-  const { twins } = matrix;
-  const firstTwin = (column: number) => twins?.sets[twins.setOf[column]]?.[0] ?? column;
   const selections = screenings.map(({ ranking }, k) => {
     // The weakest go if the tests would have no degree of freedom left. That too is blind to the test rows.
     const most = Math.max(0, trials[k].split.testRows.length - covariates.length - 2);
-    const distinct = [...new Set(ranking.map(firstTwin))].filter((column) => !covariates.includes(column));
+    const distinct = [...new Set(ranking.map((column) => firstTwin(matrix, column)))].filter(
+      (column) => !covariates.includes(column),
+    );
     return distinct.slice(0, most).sort((a, b) => a - b);
   });
   return { selections, kkt: worstKkt(screenings) };
 }
 
 function settingsOf({ matrix, tolerance }: Screener, [first]: PathReplicate[]) {
-  return { ...STANDARD_SCALING, tolerance, grid: defaultGrid(rowCount(first), matrix.p) };
+  return { ...STANDARD_SCALING, tolerance, grid: defaultGrid(rowsOf(first).length, matrix.p) };
 }
 
 async function fitsAt(screener: Screener, lassos: PathReplicate[], lambda: number): Promise<Fit[]> {
@@ -83,7 +84,10 @@ async function crossValidatedFits(screener: Screener, lassos: PathReplicate[], t
   const grids = paths.map(({ fits }) => fits.map((fit) => fit.lambda));
   const folds = trials.map(({ y, split: { weights, folds, index } }, k) => {
     const classes = screener.family === 'binomial' ? y : undefined;
-    return foldsOf(folds ?? drawFolds(weights, Math.min(FOLDS, rowCount(lassos[k])), seed, index, classes), weights);
+    return foldsOf(
+      folds ?? drawFolds(weights, Math.min(FOLDS, rowsOf(lassos[k]).length), seed, index, classes),
+      weights,
+    );
   });
   const replicates = lassos.flatMap((lasso, k) => {
     const lambdas = Float64Array.from(grids[k]);

@@ -1,7 +1,7 @@
 import { OptionError } from '../data/errors.ts';
-import { readIndices } from '../data/indices.ts';
+import { indices, readIndices } from '../data/indices.ts';
 import { type Label, label, list, v, wholeNumber } from '../data/options.ts';
-import { indices, RandomStream } from '../data/random.ts';
+import { RandomStream } from '../data/random.ts';
 import { shuffledRows } from '../selection/folds.ts';
 
 /** One split, written out. The rows that it does not list are tested on. */

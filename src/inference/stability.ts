@@ -1,6 +1,8 @@
 import { type Design, type DesignInput, designWarnings, matrixOf, toDesign } from '../data/design.ts';
 import { InputError, OptionError } from '../data/errors.ts';
+import { cut, indices } from '../data/indices.ts';
 import { readVector } from '../data/input.ts';
+import { twinsOf } from '../data/matrix.ts';
 import { numberWhere, oneOf, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
 import type { Family } from '../engine/backend.ts';
 import { replicateSeconds } from '../engine/cost.ts';
@@ -13,7 +15,6 @@ import { largestByMagnitude } from '../linalg/top-k.ts';
 import { CANDIDATES, describeSet, nameOf } from './findings.ts';
 import { complementOf, drawSplit, LEAST_IN_CLASS, LEAST_ROWS } from './splits.ts';
 import { ASSUMPTIONS, type BoundSetting, largestQ, type StabilityBound, solveBound } from './stability-bounds.ts';
-import { twinsOf } from './stand-ins.ts';
 
 /** Give at most two of `q`, `cutoff` and `expectedFalse`. Defaults fill up to two: `expectedFalse` 1, then `q` 20. */
 export interface StabilityOptions extends CommonOptions, Partial<StabilityBound> {
@@ -121,11 +122,11 @@ export async function stabilitySelection(
   const session = await Session.open(plan, { replicates: 2 * pairs, seconds, hostShare: 0.5 });
   const counts = new Float64Array(p);
   let kkt = 0;
-  for (let first = 0; first < pairs; first += PAIRS_AT_ONCE) {
-    const replicates = Array.from({ length: Math.min(PAIRS_AT_ONCE, pairs - first) }, (_, k) => {
-      const half = drawSplit(first + k, rows, n, seed, family === 'binomial' ? response : undefined);
+  for (const part of cut(indices(pairs), PAIRS_AT_ONCE)) {
+    const replicates = Array.from(part).flatMap((pair) => {
+      const half = drawSplit(pair, rows, n, seed, family === 'binomial' ? response : undefined);
       return [half, complementOf(half, n, seed)].map(({ weights }) => ({ ...model, weights }));
-    }).flat();
+    });
     const batch = { ...STANDARD_SCALING, replicates, grid: defaultGrid(rows, p), tolerance };
     const paths = await session.solvePaths(matrix, { ...batch, summary: 'coefficients' });
     for (const { fits } of paths)

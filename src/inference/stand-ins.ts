@@ -4,8 +4,9 @@
  * away, and in the variable's place it passes a one-sided test of its own. Both are least-squares tests,
  * for two classes too.
  */
-import type { Matrix } from '../data/matrix.ts';
-import { indices } from '../data/random.ts';
+
+import { cut, indices } from '../data/indices.ts';
+import { twinsOf } from '../data/matrix.ts';
 import { runTask } from '../engine/threads/pool.ts';
 import type { Screener } from '../estimators/screeners.ts';
 import type { Aggregation } from './aggregate.ts';
@@ -30,10 +31,6 @@ export const STAND_IN_SPLITS = 200;
 const PROBING_SPLITS = 50;
 const RIVALS_AT_ONCE = 512;
 
-export function twinsOf({ twins }: Matrix, variable: number): number[] {
-  return twins?.sets[twins.setOf[variable]]?.filter((twin) => twin !== variable) ?? [];
-}
-
 /** Without `jobs`, only identical columns are found. */
 export async function findStandIns(
   screener: Screener,
@@ -56,10 +53,7 @@ export async function findStandIns(
     return { variable, limit: pValue > 0 ? Math.min(0.99, (significance * here) / pValue) : significance };
   });
 
-  const columns = indices(matrix.p);
-  const lists = Array.from({ length: Math.ceil(matrix.p / RIVALS_AT_ONCE) }, (_, k) =>
-    columns.slice(k * RIVALS_AT_ONCE, (k + 1) * RIVALS_AT_ONCE),
-  );
+  const lists = cut(indices(matrix.p), RIVALS_AT_ONCE);
   const perColumn = jobs.reduce((sum, { selected }) => sum + 1e-7 + 3e-10 * matrix.n * selected.length, 0);
   const settings = { jobs, covariates, targets, significance, aggregation };
   const parts = await runTask(rivalsTask, matrix, settings, lists, (list) => perColumn * list.length, session.quiet);

@@ -1,6 +1,7 @@
 import { OptionError } from '../data/errors.ts';
+import { indices } from '../data/indices.ts';
 import type { Label } from '../data/options.ts';
-import { indices, RandomStream } from '../data/random.ts';
+import { RandomStream } from '../data/random.ts';
 import { withSum } from '../estimators/fit-options.ts';
 
 /** One fold, as weights on the rows. */

@@ -1,8 +1,8 @@
 import { type DesignInput, identicalSetsAmong, toDesign } from '../data/design.ts';
 import { InputError, OptionError } from '../data/errors.ts';
+import { indices } from '../data/indices.ts';
 import { isList, readVector } from '../data/input.ts';
 import { type Label, oneOf, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
-import { indices } from '../data/random.ts';
 import { type CommonOptions, type CommonResult, hostOnlyOutcome } from '../engine/session.ts';
 import { constantResponseWarnings, type FitOptions, fitOptions, readModel } from '../estimators/fit-options.ts';
 import { type GroupOptions, groupsAmong, optionalGroups, readGroups } from '../estimators/groups.ts';

@@ -1,5 +1,6 @@
+import { indices } from '../data/indices.ts';
 import { parseOptions, positive, v, wholeNumber } from '../data/options.ts';
-import { indices, RandomStream } from '../data/random.ts';
+import { RandomStream } from '../data/random.ts';
 
 export interface SimulationOptions {
   /** Samples. Default: 100. */

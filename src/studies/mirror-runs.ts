@@ -1,4 +1,5 @@
-import { indices, RandomStream } from '../data/random.ts';
+import { indices } from '../data/indices.ts';
+import { RandomStream } from '../data/random.ts';
 import type { Task } from '../engine/threads/pool.ts';
 import { indexOfLeast, mallowsCp } from '../selection/criteria.ts';
 import { groupEnergies, nullExcess, sumsLeftOut, thresholdPath } from '../selection/signal-plus-noise.ts';

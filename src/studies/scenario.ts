@@ -1,5 +1,6 @@
+import { indices } from '../data/indices.ts';
 import { columnOf, type Matrix } from '../data/matrix.ts';
-import { indices, RandomStream } from '../data/random.ts';
+import { RandomStream } from '../data/random.ts';
 import { rankReplicates } from '../engine/cpu/rank.ts';
 import type { Task } from '../engine/threads/pool.ts';
 

@@ -1,5 +1,5 @@
+import { indices } from '../data/indices.ts';
 import type { Matrix } from '../data/matrix.ts';
-import { indices } from '../data/random.ts';
 import type { Path, PathReplicate, RankBatch } from '../engine/backend.ts';
 import { defaultGrid, STANDARD_SCALING, worstKkt } from '../engine/problem.ts';
 import type { Session } from '../engine/session.ts';

@@ -1,7 +1,8 @@
 /** One simulated data set of the zonal study. */
 import { Design, matrixOf } from '../data/design.ts';
+import { indices } from '../data/indices.ts';
 import { columnOf, type Matrix } from '../data/matrix.ts';
-import { indices, type RandomStream } from '../data/random.ts';
+import type { RandomStream } from '../data/random.ts';
 import { rankReplicates } from '../engine/cpu/rank.ts';
 import { addScaled } from '../linalg/least-squares.ts';
 

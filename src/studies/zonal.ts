@@ -1,7 +1,9 @@
 import { type DesignInput, matrixOf, toDesign } from '../data/design.ts';
 import { InputError, OptionError } from '../data/errors.ts';
+import { cut, indices } from '../data/indices.ts';
+import { distinctColumns } from '../data/matrix.ts';
 import { list, nonNegative, numberWhere, oneOf, parseOptions, positive, v, wholeNumber } from '../data/options.ts';
-import { indices, RandomStream } from '../data/random.ts';
+import { RandomStream } from '../data/random.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import type { Screener } from '../estimators/screeners.ts';
 import { adjustedP, unadjustedP } from '../inference/combine.ts';
@@ -96,8 +98,7 @@ function readPlan(x: DesignInput | null, options: ZonalStudyOptions) {
     throw new OptionError(`n times p must be at most ${MOST_SIMULATED_VALUES}`);
   if (parsed.sizes.length * parsed.splits > MOST_TRIALS_IN_RUN)
     throw new OptionError(`splits times the number of sizes must be at most ${MOST_TRIALS_IN_RUN}`);
-  const copies = new Set(matrix?.twins?.sets.flatMap((set) => set.slice(1)));
-  const usable = indices(p).filter((column) => matrix?.scales[column] !== 0 && !copies.has(column));
+  const usable = matrix ? distinctColumns(matrix) : indices(p);
   const least = parsed.largeCount + parsed.smallCount + 1;
   if (n < 2 * LEAST_ROWS || usable.length < least)
     throw new InputError(
@@ -177,7 +178,7 @@ async function simulateRun(planted: Planted, random: RandomStream, plan: Plan, s
     jobs.map((job, k) => ({ ...job, y: signals[Math.floor(k / splits)].mean })),
   );
   const scores = signals.map(({ beta }, k) => {
-    const own = <Item>(items: Item[]) => items.slice(k * splits, (k + 1) * splits);
+    const own = <Item>(items: Item[]) => cut(items, splits)[k];
     return score(screener, plan, planted, beta, { jobs: own(jobs), tests: own(tests), means: own(means) });
   });
   return { scores: await Promise.all(scores), kkt };

@@ -36,6 +36,16 @@ export class ActiveSetSolver implements Minimiser {
     this.factor?.rebuild(l2);
   }
 
+  /** Goes back to an earlier support and its coefficients. `columnsChanged` must follow. */
+  restore(members: Member[], betas: number[]): void {
+    for (const member of this.support.splice(0)) member.beta = member.sign = 0;
+    for (const [k, member] of members.entries()) {
+      member.beta = betas[k];
+      member.sign = betas[k] < 0 ? -1 : 1;
+      this.support.push(member);
+    }
+  }
+
   solve(penalty: Penalty): void {
     const { set } = this;
     this.factor?.retune(penalty.l2);
@@ -45,7 +55,8 @@ export class ActiveSetSolver implements Minimiser {
 
     const mostRounds = 100 + 20 * set.members.length;
     for (let round = 0, idle = 0; round < mostRounds && idle < MOST_IDLE_ROUNDS; round++) {
-      const guessing = predicting && round === 0;
+      // Until the support is optimal, a column that it spans can look like a violator.
+      const guessing = round === 0 && (predicting || !this.supportIsOptimal(penalty));
       if (!guessing && entering.length === 0 && this.supportIsOptimal(penalty)) return;
       if (penalty.l2 > 0 && this.support.length > 2 * set.view.length + 100) this.factor = null;
       if (this.factor) {
@@ -120,6 +131,8 @@ export class ActiveSetSolver implements Minimiser {
         if (support[k].l1Weight === 0) support[k].sign = support[k].beta < 0 ? -1 : 1;
         slopes[k] *= 1 - length;
       }
+      // Under exact ties, a variable may enter and not move.
+      if (leaving < 0) leaving = support.findIndex(({ beta }) => beta === 0);
       if (leaving < 0) return;
       support[leaving].beta = support[leaving].sign = 0;
       factor.remove(leaving);

@@ -44,7 +44,9 @@ export class ElasticNetFollower implements Follower {
       }
       rest = scan.rest;
     }
-    this.nullGradient = !view.response.constant && largest > LEAST_GOAL * this.scanner.largestLeverage ? largest : 0;
+    // Unpenalised variables that separate the classes leave only the remains of an endless fit.
+    const exhausted = view.response.constant || (this.logistic?.fit().devianceRatio ?? 0) > RULES.ENOUGH_DEVIANCE;
+    this.nullGradient = !exhausted && largest > LEAST_GOAL * this.scanner.largestLeverage ? largest : 0;
   }
 
   solve(level: number, next: number, draft?: Draft): Solution {

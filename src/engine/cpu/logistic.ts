@@ -5,6 +5,8 @@ import type { ActiveSetSolver } from './active-set.ts';
 import type { Member, Minimiser, Penalty, WorkingSet } from './working-set.ts';
 
 const MOST_ROUNDS = 200;
+/** While no predictor moves further, the curvature changes too little for a step to run away. */
+const SAFE_MOVE = 0.5;
 const LEAST_CURVATURE = 1e-9;
 /** The largest that p·(1 − p) can be. With this curvature every step is downhill. */
 const MOST_CURVATURE = 0.25;
@@ -21,6 +23,7 @@ export class LogisticSolver implements Minimiser {
   interceptSlope = 0;
   private readonly y: Float64Array;
   private readonly predictors: Float64Array;
+  private readonly previous: Float64Array;
   /** √u, and the intercept's column, √w·√u, on the heap. */
   private readonly roots: number;
   private readonly ones: number;
@@ -40,6 +43,7 @@ export class LogisticSolver implements Minimiser {
     this.level = intercept;
     this.y = Float64Array.from(rows, (row) => replicate.y[row]);
     this.predictors = new Float64Array(rows.length).fill(intercept);
+    this.previous = new Float64Array(rows.length);
     this.roots = heap.allocate(length);
     this.ones = heap.allocate(length);
     this.residual = heap.allocate(length);
@@ -58,31 +62,62 @@ export class LogisticSolver implements Minimiser {
     let floor = LEAST_CURVATURE;
     let excess = this.excess(penalty);
     for (let round = 0, stalled = false; round < MOST_ROUNDS && excess > penalty.slack; round++) {
-      const renewing = stalled || this.roundsSinceRenewal++ > 6 + squares.costOfChange / 4;
-      if (renewing) {
-        this.renewCurvature(floor);
-        squares.columnsChanged(penalty);
-        this.linearise();
-      }
+      if (stalled || this.roundsSinceRenewal++ > 6 + squares.costOfChange / 4) this.renew(floor, penalty);
       // Solving a rough quadratic to the last digit would be wasted.
-      squares.solve({ ...penalty, goal: penalty.goal * Math.max(penalty.slack / 2, excess / 1000) });
-      this.predict();
-      this.linearise();
+      const descended = this.step({ ...penalty, goal: penalty.goal * Math.max(penalty.slack / 2, excess / 1000) });
+      // An overshoot means that the curvature was too small somewhere.
+      floor = descended ? Math.max(floor / 4, LEAST_CURVATURE) : Math.min(MOST_CURVATURE, Math.max(10 * floor, 1e-5));
+      if (!descended) this.renew(floor, penalty);
       const before = excess;
       excess = this.excess(penalty);
-      stalled = excess > 0.9 * before;
-      // A fresh curvature that overshoots is too small somewhere.
-      if (renewing && excess > before) floor = Math.min(MOST_CURVATURE, Math.max(10 * floor, 1e-4));
-      else if (renewing) floor = Math.max(floor / 10, LEAST_CURVATURE);
+      stalled = descended && excess > 0.9 * before;
     }
   }
 
   fit(): { intercept: number; devianceRatio: number } {
-    const { y, predictors } = this;
+    return { intercept: this.intercept, devianceRatio: 1 - this.lossAt(this.predictors) / this.nullLoss };
+  }
+
+  private renew(floor: number, penalty: Penalty): void {
+    this.renewCurvature(floor);
+    this.squares.columnsChanged(penalty);
+    this.linearise();
+  }
+
+  /** Moves to the quadratic's minimum, unless that is far off and uphill. Then a renewal must follow. */
+  private step(penalty: Penalty): boolean {
+    const { squares, level, predictors, previous } = this;
+    const members = squares.support.slice();
+    const betas = members.map((member) => member.beta);
+    const price = this.priceOf(penalty);
+    previous.set(predictors);
+    squares.solve(penalty);
+    if (
+      this.predict() <= SAFE_MOVE ||
+      this.lossAt(predictors) + this.priceOf(penalty) <= this.lossAt(previous) + price
+    ) {
+      this.linearise();
+      return true;
+    }
+    squares.restore(members, betas);
+    predictors.set(previous);
+    this.level = level;
+    return false;
+  }
+
+  private lossAt(predictors: Float64Array): number {
+    const { y } = this;
     const { rootWeights } = this.set.view;
     let loss = 0;
     for (let i = 0; i < y.length; i++) loss += rootWeights[i] ** 2 * logisticLoss(y[i], predictors[i]);
-    return { intercept: this.intercept, devianceRatio: 1 - loss / this.nullLoss };
+    return loss;
+  }
+
+  private priceOf({ l1, l2 }: Penalty): number {
+    let price = 0;
+    for (const { beta, l1Weight, l2Weight } of this.support)
+      price += l1 * l1Weight * Math.abs(beta) + (l2 * l2Weight * beta * beta) / 2;
+    return price;
   }
 
   /** A bound on how far the residual is from that of other coefficients, with their own best intercept. */
@@ -136,16 +171,20 @@ export class LogisticSolver implements Minimiser {
     set.subtract(this.support, set.residual);
   }
 
-  /** Brings the predictors up to the set's coefficients, and takes a Newton step in the intercept. */
-  private predict(): void {
+  /** Brings the predictors up to the set's coefficients, and takes a Newton step in the intercept. Returns their largest move. */
+  private predict(): number {
     const { set, predictors, ones, y } = this;
     const { target, residual, view } = set;
     const { f64 } = heap;
     let slope = 0;
     for (let i = 0; i < y.length; i++) slope += view.rootWeights[i] * f64[this.residual + i];
     if (view.scaling.intercept) this.level += slope / this.onesSquared;
-    for (let i = 0; i < y.length; i++)
+    let move = 0;
+    for (let i = 0; i < y.length; i++) {
       predictors[i] = this.level + (f64[target + i] - f64[residual + i]) / f64[ones + i];
+      move = Math.max(move, Math.abs(predictors[i] - this.previous[i]));
+    }
+    return move;
   }
 
   /** Sets the target of the quadratic that has the loss's gradient at the present fit. */

@@ -54,12 +54,13 @@ export class SupportFactor {
     const stride = (support.length + 4) & ~3;
     this.l2 = l2;
     cholesky.size = 0;
+    this.products.length = support.length;
     // The factor has held this many before, so it needs no more room inside the scope.
     heap.scoped(() => {
       const gram = heap.allocate(stride * stride);
       set.addGram(support, gram, stride);
       for (const [k, member] of support.entries()) {
-        if (this.hasRidge) this.products[k] = Array.from(heap.f64.subarray(gram + k * stride, gram + k * stride + k));
+        this.products[k] = this.hasRidge ? Array.from(heap.f64.subarray(gram + k * stride, gram + k * stride + k)) : [];
         this.extend(member, gram + k * stride);
       }
     });

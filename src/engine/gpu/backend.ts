@@ -1,16 +1,27 @@
+import { cut } from '../../data/indices.ts';
 import type { Matrix } from '../../data/matrix.ts';
-import type { Backend, Control, Path, PathBatch, PathReplicate, RankBatch, Scaling, Summary } from '../backend.ts';
+import type {
+  Backend,
+  Control,
+  Path,
+  PathBatch,
+  PathReplicate,
+  RankBatch,
+  Scaling,
+  Summaries,
+  Summary,
+} from '../backend.ts';
 import { cpuBackend } from '../cpu/backend.ts';
 import type { Draft } from '../cpu/follower.ts';
 import { DEFAULT_TOLERANCE, hasClosedForm, scaleResponse, widthOf } from '../problem.ts';
 import { type DeviceProfile, Gpu } from './device.ts';
 import { distinctViews } from './inputs.ts';
 import { Memory } from './memory.ts';
-import { readDrafts, readers } from './outcomes.ts';
+import { type DevicePath, readDrafts, readers } from './outcomes.ts';
 import { type DeviceSummary, solveOnDevice } from './paths.ts';
 import { Programs } from './programs.ts';
 import { gramsOnDevice, rankOnDevice } from './scores.ts';
-import { type Context, cut } from './workspace.ts';
+import type { Context } from './workspace.ts';
 
 const REASONS = {
   'too large': 'they need more memory or larger working sets than this GPU has',
@@ -20,6 +31,8 @@ const REASONS = {
 
 /** Drafts are bulky, so only this many replicates' worth are held at a time. */
 const DRAFTED_AT_ONCE = 1024;
+
+type Route = Backend['solvePaths'];
 
 /** Solves in f32 on the device. The CPU finishes what must be f64, and redoes what the device could not do. */
 export class GpuBackend implements Backend {
@@ -39,19 +52,25 @@ export class GpuBackend implements Backend {
       control.handOver(batch.replicates.length, REASONS['needs f64']);
       return cpuBackend.solvePaths(matrix, batch, control);
     }
-    const routes = { ridge: this.solveRidges, finished: this.draftAndFinish, direct: this.summariseOnDevice };
     const needsF64 = !(batch.summary in readers) || batch.tolerance < DEFAULT_TOLERANCE;
-    const routeOf = (each: PathReplicate) =>
-      hasClosedForm(each) ? 'ridge' : needsF64 || each.refit || each.measure ? 'finished' : 'direct';
-    let paths = batch.replicates.map((): Path<S> | null => null);
-    for (const [name, solve] of Object.entries(routes)) {
-      const replicates = batch.replicates.filter((each) => routeOf(each) === name);
-      if (replicates.length === 0) continue;
-      const solved = (await solve.call(this, matrix, { ...batch, replicates }, control)) as unknown as Path<S>[];
-      let next = 0;
-      paths = paths.map((path, k) => (routeOf(batch.replicates[k]) === name ? solved[next++] : path));
+    const routeOf = (each: PathReplicate): Route =>
+      hasClosedForm(each)
+        ? this.solveRidges
+        : needsF64 || each.refit || each.measure
+          ? this.draftAndFinish
+          : this.summariseOnDevice;
+    const paths = new Array<Path<S>>(batch.replicates.length);
+    const routes = batch.replicates.map(routeOf);
+    for (const route of new Set(routes)) {
+      const places = [...routes.keys()].filter((k) => routes[k] === route);
+      const solved = await route.bind(this)(
+        matrix,
+        { ...batch, replicates: places.map((k) => batch.replicates[k]) },
+        control,
+      );
+      for (const [next, k] of places.entries()) paths[k] = solved[next];
     }
-    return paths as Path<S>[];
+    return paths;
   }
 
   async rank(matrix: Matrix, batch: RankBatch, control: Control) {
@@ -73,8 +92,12 @@ export class GpuBackend implements Backend {
     return paths.map((path) => (path ? readDrafts(path) : undefined));
   }
 
-  private async draftAndFinish(matrix: Matrix, batch: PathBatch, control: Control): Promise<Path<Summary>[]> {
-    const paths: Path<Summary>[][] = [];
+  private async draftAndFinish<S extends Summary>(
+    matrix: Matrix,
+    batch: PathBatch<S>,
+    control: Control,
+  ): Promise<Path<S>[]> {
+    const paths: Path<S>[][] = [];
     for (const part of cut(batch.replicates, DRAFTED_AT_ONCE)) {
       const drafts = await this.draftPaths(matrix, { ...batch, replicates: part }, control);
       const replicates = part.map((replicate, k) => ({ ...replicate, drafts: drafts[k] }));
@@ -83,12 +106,14 @@ export class GpuBackend implements Backend {
     return paths.flat();
   }
 
-  private async summariseOnDevice(matrix: Matrix, batch: PathBatch, control: Control): Promise<Path<Summary>[]> {
-    const summary = batch.summary as keyof typeof readers;
-    const outcomes = await this.followPaths(matrix, batch, summary, control);
-    const paths = outcomes.map(
-      (path): Path<Summary> | null => path && Object.assign(readers[summary](path), { kkt: path.kkt }),
-    );
+  private async summariseOnDevice<S extends Summary>(
+    matrix: Matrix,
+    batch: PathBatch<S>,
+    control: Control,
+  ): Promise<Path<S>[]> {
+    const read = readers[batch.summary] as (path: DevicePath) => Summaries[S];
+    const outcomes = await this.followPaths(matrix, batch, batch.summary as DeviceSummary, control);
+    const paths = outcomes.map((path) => path && Object.assign(read(path), { kkt: path.kkt }));
     return fillGaps(paths, batch.replicates, (replicates) =>
       cpuBackend.solvePaths(matrix, { ...batch, replicates }, control),
     );
@@ -106,7 +131,11 @@ export class GpuBackend implements Backend {
   }
 
   /** The Gram matrix is most of the work. The CPU solves with it, and refines the answer in f64. */
-  private async solveRidges(matrix: Matrix, batch: PathBatch, control: Control): Promise<Path<Summary>[]> {
+  private async solveRidges<S extends Summary>(
+    matrix: Matrix,
+    batch: PathBatch<S>,
+    control: Control,
+  ): Promise<Path<S>[]> {
     const { replicates } = batch;
     const tall = replicates.some((replicate) => widthOf(matrix, replicate) < matrix.n);
     const { views, viewOf } = distinctViews(replicates);

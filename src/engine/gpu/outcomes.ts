@@ -1,5 +1,5 @@
 /** Reads what `path/record.wgsl` writes. */
-import type { Summaries } from '../backend.ts';
+import type { Summaries, Summary } from '../backend.ts';
 import type { Draft } from '../cpu/follower.ts';
 import { NONE } from './structs.ts';
 
@@ -14,13 +14,13 @@ export interface DevicePath {
 const asFloats = (words: Uint32Array) => new Float32Array(words.buffer, words.byteOffset, words.length);
 
 /** The summaries that the device makes by itself. */
-export const readers = {
-  counts({ steps, entries }: DevicePath): Summaries['counts'] {
+export const readers: { [S in Summary]?: (path: DevicePath) => Summaries[S] } = {
+  counts({ steps, entries }) {
     const half = entries.length / 2;
     return { sizes: entries.subarray(0, steps), hits: entries.subarray(half, half + steps) };
   },
 
-  losses({ steps, entries, responseScale }: DevicePath): Summaries['losses'] {
+  losses({ steps, entries, responseScale }) {
     return { losses: Array.from(asFloats(entries).subarray(0, steps), (loss) => loss * responseScale ** 2) };
   },
 };

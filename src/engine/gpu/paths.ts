@@ -1,3 +1,4 @@
+import { cut } from '../../data/indices.ts';
 import { type Matrix, roundUp } from '../../data/matrix.ts';
 import type { PathBatch, PathReplicate } from '../backend.ts';
 import { rankSeconds } from '../cost.ts';
@@ -9,7 +10,7 @@ import { distinctViews, Inputs } from './inputs.ts';
 import type { DevicePath } from './outcomes.ts';
 import { mostSlots, runStaged, runWhole, WHOLE_SLOTS } from './path-runs.ts';
 import { HEADER_WORDS, NONE, ROW_VECTORS, STATUS, SUMMARY } from './structs.ts';
-import { type Context, cut, fitting, type Layout, tablesFor, Workspace } from './workspace.ts';
+import { type Context, fitting, type Layout, tablesFor, Workspace } from './workspace.ts';
 
 type Prepared = PathReplicate & { basis?: GroupBasis };
 

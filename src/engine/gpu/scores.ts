@@ -1,9 +1,10 @@
+import { cut } from '../../data/indices.ts';
 import type { RankBatch, Ranking, Replicate, Scaling } from '../backend.ts';
 import { STANDARD_SCALING } from '../problem.ts';
 import { Inputs } from './inputs.ts';
 import { THREADS, TILE } from './programs.ts';
 import { STATUS } from './structs.ts';
-import { type Context, cut, type Dispatch, fitting, type Layout, tablesFor, Workspace } from './workspace.ts';
+import { type Context, type Dispatch, fitting, type Layout, tablesFor, Workspace } from './workspace.ts';
 
 /** Multiply-adds in one submission: about 0.2 s on an integrated GPU. */
 const SUBMISSION_WORK = 2 ** 35;

@@ -59,13 +59,6 @@ export function fitting({ bufferBytes }: Gpu, ...words: number[]): number {
     : Math.min(MOST_GROUPS, Math.max(1, Math.floor(Math.min(bufferBytes, WORKSPACE_BYTES) / bytes)));
 }
 
-/** Cuts `items` into the fewest nearly equal parts of at most `most`. */
-export function cut<Item>(items: Item[], most: number): Item[][] {
-  const parts = Math.ceil(items.length / most);
-  const edge = (part: number) => Math.floor((part * items.length) / parts);
-  return Array.from({ length: parts }, (_, part) => items.slice(edge(part), edge(part + 1)));
-}
-
 export interface Plan {
   layout: Layout;
   places: number;
