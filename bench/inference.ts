@@ -1,6 +1,5 @@
 /** `npm run bench:inference`: error rates, coverage and power on real designs. docs/which-method.md explains the table. */
 import { parseArgs } from 'node:util';
-import { formatTable } from '../src/cli/terminal.ts';
 import { matrixOf } from '../src/data/design.ts';
 import { indices } from '../src/data/indices.ts';
 import { RandomStream } from '../src/data/random.ts';
@@ -18,6 +17,7 @@ import {
 } from '../src/index.ts';
 import { loadDatasets } from './data.ts';
 import { mean, mostVariable, percent, quantile, signalOn } from './simulation.ts';
+import { formatTable } from './text-table.ts';
 
 const { values: flags } = parseArgs({
   options: {

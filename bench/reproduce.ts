@@ -3,10 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import Papa from 'papaparse';
-import { formatTable } from '../src/cli/terminal.ts';
 import { type MethodScore, screeningStudy } from '../src/index.ts';
 import { loadDatasets } from './data.ts';
 import { mean } from './simulation.ts';
+import { formatTable } from './text-table.ts';
 
 const { values: flags } = parseArgs({
   options: {

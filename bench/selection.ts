@@ -1,12 +1,12 @@
 /** `npm run bench:selection`: how well `selectModel` chooses. docs/selection.md explains the tables. */
 import { parseArgs } from 'node:util';
-import { formatTable } from '../src/cli/terminal.ts';
 import { indices } from '../src/data/indices.ts';
 import { RandomStream } from '../src/data/random.ts';
 import { Design, groupLasso, lasso, predict, type SelectionResult, selectModel } from '../src/index.ts';
 import { indexOfLeast } from '../src/selection/criteria.ts';
 import { autoregressive, loadDatasets } from './data.ts';
 import { mean, percent, quantile, signalOn } from './simulation.ts';
+import { formatTable } from './text-table.ts';
 
 const { values: flags } = parseArgs({
   options: {

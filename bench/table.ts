@@ -1,4 +1,4 @@
-import { formatTable } from '../src/cli/terminal.ts';
+import { formatTable } from './text-table.ts';
 import type { Timing } from './timing.ts';
 
 export const COLUMNS = ['peer', 'oneCore', 'allCores', 'gpu', 'auto', 'command', 'browser'] as const;

@@ -1,6 +1,7 @@
 /** `npm run bench:zonal`: the zonal study at two correlations. docs/inference.md explains the table. */
-import { formatTable } from '../src/cli/terminal.ts';
+
 import { zonalStudy } from '../src/index.ts';
+import { formatTable } from './text-table.ts';
 
 for (const correlation of [0.7, 0.9]) {
   const { points } = await zonalStudy(null, { correlation, runs: 1200, seed: 1 });

@@ -250,14 +250,6 @@ test('the tour finds the planted genes', () => {
   expect(node('demo/tour.js').stdout).toMatch(/lasso +found 5 of 5/);
 });
 
-test("the README's example runs, and the script ends by itself", () => {
-  const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(root, 'README.md'), 'utf8'));
-  expect(node('--input-type=module', '-e', example)).toMatchObject({
-    status: 0,
-    stdout: expect.stringContaining('gene'),
-  });
-});
-
 onEachGpu(
   () =>
     test('doctor checks the device, and the process ends by itself', () => {

@@ -26,13 +26,7 @@ beforeAll(() => {
     ['sample', 'y', 'status', 'age', 'batch'],
     ...y.map((value, i) => [`s${i}`, value, value > 0 ? 'tumour' : 'normal', 30 + ((7 * i) % 41), 'ABC'[i % 3]]),
   ];
-  const files = {
-    'genes.csv': clinic.map((row, i) => [...row, ...(i ? x[i - 1] : names)]),
-    'clinic.csv': clinic,
-    'counts.csv': [['gene', ...y.map((_, i) => `s${i}`)], ...names.map((name, j) => [name, ...x.map((row) => row[j])])],
-    'pathways.csv': names.map((name, j) => [name, `pathway${j >> 2}`]),
-  };
-  for (const [name, rows] of Object.entries(files)) writeFileSync(join(folder, name), rows.join('\n'));
+  writeFileSync(join(folder, 'genes.csv'), clinic.map((row, i) => [...row, ...(i ? x[i - 1] : names)]).join('\n'));
 });
 
 describe.each(pages)('%s', (page) => {

@@ -1,24 +1,14 @@
 /** A report as text. */
-import type { Rows } from '../io/index.ts';
 import { printable } from '../plots/printable.ts';
 import { formatCell, provenance, type Report, type ReportTable, shownColumns } from '../reports/index.ts';
 
 const MOST_ROWS = 60;
 const MOST_CHARACTERS = 60;
 
-function align(rows: string[][], toRight: boolean[]): string[] {
+export function align(rows: string[][], toRight: boolean[]): string[] {
   const widths = toRight.map((_, j) => Math.max(...rows.map((row) => row[j].length)));
   const pad = (text: string, j: number) => (toRight[j] ? text.padStart(widths[j]) : text.padEnd(widths[j]));
   return rows.map((row) => row.map(pad).join('  ').trimEnd());
-}
-
-/** Aligns columns: text to the left, numbers to the right. */
-export function formatTable(rows: Rows, formatNumber: (value: number) => string = String): string {
-  const texts = rows.map((row) => row.map((cell) => (typeof cell === 'number' ? formatNumber(cell) : (cell ?? ''))));
-  return align(
-    texts,
-    rows[rows.length - 1].map((cell) => typeof cell === 'number'),
-  ).join('\n');
 }
 
 /** Long cells and long tables are cut short. */

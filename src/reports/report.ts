@@ -1,5 +1,6 @@
 import { version } from '../../package.json';
-import { type Design, identicalSetsAmong } from '../data/design.ts';
+import { type Design, matrixOf } from '../data/design.ts';
+import { twinsOf } from '../data/matrix.ts';
 import type { CommonResult } from '../index.ts';
 import { nameOf } from '../inference/findings.ts';
 import type { Dataset } from '../io/index.ts';
@@ -91,9 +92,5 @@ export function namesOf(design: Design, columns: readonly number[]): string[] {
 
 /** The names of the other columns that are identical to this one. */
 export function twinNames(design: Design, column: number): string {
-  const [set = []] = identicalSetsAmong(design, [[column]]);
-  return namesOf(
-    design,
-    set.filter((twin) => twin !== column),
-  ).join(', ');
+  return namesOf(design, twinsOf(matrixOf(design), column)).join(', ');
 }

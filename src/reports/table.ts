@@ -47,7 +47,7 @@ export function fourDigits(value: number): string {
 }
 
 const FORMATS = {
-  p: (value: number) => (value === 0 ? '0' : formatP(value)),
+  p: formatP,
   percent: (share: number) => `${(100 * share).toFixed(1)}%`,
   tenths: (value: number) => value.toFixed(1),
   thousandths: (value: number) => value.toFixed(3),

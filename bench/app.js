@@ -1,5 +1,5 @@
-// `npm run time:demo -- FILE`: how long the app takes to screen a file for `y` on the CPU, and its longest freeze.
-import { launch, serveApp, userOf } from '../support/app.js';
+// `npm run bench:app -- FILE`: how long the app takes to screen a file for `y` on the CPU, and its longest freeze.
+import { launch, serveApp, userOf } from '../test/support/app.js';
 
 const ROUNDS = 5;
 
