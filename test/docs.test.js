@@ -33,7 +33,7 @@ describe.each(pages)('%s', (page) => {
   const commands = blocks(page, 'sh').flatMap((block) => block.match(/^(npx )?lassoscreen .*/gm) ?? []);
   for (const command of commands) {
     test(command, async () => {
-      const line = command.replace(/^(npx )?lassoscreen/, '"$0" "$1"');
+      const line = command.replace(/^(npx )?lassoscreen/, () => '"$0" "$1"');
       expect((await run('bash', ['-c', line, process.execPath, join(root, 'dist/node/cli.js')])).stdout).not.toBe('');
     });
   }
