@@ -18,7 +18,8 @@ export async function measure(run: () => Promise<Omit<Timing, 'seconds'>>): Prom
     times.push((performance.now() - started) / 1000);
     total += times[times.length - 1];
     if (times[0] > 3) return { seconds: times[0], ...outcome };
+    if (total < 0.6 || times.length < (total > 2 ? 2 : 4)) continue;
     const warm = times.slice(1).sort((a, b) => a - b);
-    if (total > 0.6 && warm.length >= (total > 2 ? 1 : 3)) return { seconds: warm[warm.length >> 1], ...outcome };
+    return { seconds: warm[warm.length >> 1], ...outcome };
   }
 }

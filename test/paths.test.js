@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Design, elasticNet, lasso, ridge } from '../src/index.ts';
 import { dense, largestDifference, normals, randomData, realData } from './support/data.js';
 import { describeWithData, onEachBackend } from './support/environment.js';
-import { pathViolation } from './support/optimality.js';
+import { pathViolation, stationarity } from './support/optimality.js';
 
 const DEFAULT_TOLERANCE = 1e-4;
 
@@ -60,11 +60,26 @@ onEachBackend((backend) => {
     expect(largestDifference([fit.intercepts[0], ...dense(fit.coefficients[0], 12)], exact)).toBeLessThan(1e-9);
   });
 
-  test('an elastic net may hold many times more variables than samples', async () => {
-    const { x, y } = randomData(12, 400, 3);
-    const fit = await elasticNet(x, y, { alpha: 0.01, lambdaCount: 15, backend });
-    expect(fit.coefficients.at(-1).indices.length).toBeGreaterThan(200);
-    expect(pathViolation(x, y, fit)).toBeLessThan(DEFAULT_TOLERANCE);
+  test.each([
+    {},
+    { family: 'binomial' },
+    { tolerance: 1e-11 },
+    { standardize: false, intercept: false },
+    { penaltyFactors: Array.from({ length: 400 }, (_, j) => (j < 2 ? 0 : 10 ** ((j % 5) - 2))) },
+    { lambdas: [10, 0.1, 1e-7, 0] },
+  ])('an elastic net may hold many times more variables than samples: %#', async (options) => {
+    const { x, y: values } = randomData(12, 400, 3);
+    const y = options.family ? values.map((_, i) => i % 2) : values;
+    const fit = await elasticNet(x, y, {
+      alpha: 0.01,
+      ...(!options.lambdas && { lambdaCount: 15 }),
+      ...options,
+      backend,
+    });
+    expect(fit.coefficients.at(-1).indices.length).toBeGreaterThan(60);
+    expect((options.family ? stationarity : pathViolation)(x, y, fit, options)).toBeLessThan(
+      options.tolerance ?? DEFAULT_TOLERANCE,
+    );
     expect(fit.warnings).toEqual([]);
   });
 

@@ -85,6 +85,16 @@ describe('mirrorStudy', () => {
   });
 });
 
+test("a tall design's corrected curve is the same whether or not its rows are compressed", async () => {
+  const { x, y } = randomData(300, 25, 8);
+  const dependent = x.map((row) => [...row, 3, row[4] + 0.5 * row[5]]);
+  // The tighter tolerance rules compression out.
+  const [compressed, whole] = await Promise.all(
+    [1e-9, 1e-10].map((tolerance) => selectModel(dependent, y, { tolerance, seed: 1 })),
+  );
+  expect(largestDifference(compressed.curves.mirror, whole.curves.mirror)).toBeLessThan(1e-9);
+});
+
 test('on an orthogonal design, the bootstrap finds the excess that theory gives', async () => {
   const n = 128;
   const sign = (bits) => (bits.toString(2).replaceAll('0', '').length % 2 ? -1 : 1);

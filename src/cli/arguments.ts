@@ -24,15 +24,12 @@ export function withOutputFlags(command: Command): Command {
 export function withEngineFlags(command: Command): Command {
   return withOutputFlags(command)
     .addOption(choice('--backend <name>', 'where to compute (default: auto)', BACKEND_CHOICES))
-    .option('--threads <count>', 'the most CPU threads to use (default: all cores)', number);
+    .option('--threads <count>', 'the most CPU threads to use (default: all cores)', number)
+    .option('--seed <number>', 'repeats whatever was random in an earlier run (default: a new one)', number);
 }
 
 export function choice(flags: string, description: string, choices: readonly string[]): Option {
   return new Option(flags, description).choices(choices);
-}
-
-export function seedFlag(): Option {
-  return new Option('--seed <number>', 'repeats an earlier run (default: a new one)').argParser(number);
 }
 
 /** For the commands that solve regressions on a table. */

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { type DiagnosisRequest, reportDiagnosis } from '../reports/index.ts';
-import { choice, number, seedFlag, withCommonFlags, words } from './arguments.ts';
+import { choice, number, withCommonFlags, words } from './arguments.ts';
 import { type DataFlags, FILE_HELP, loadDataset, splitFlags, withDataFlags } from './data.ts';
 import { analysisFlags, publish } from './publish.ts';
 
@@ -26,7 +26,6 @@ const command = new Command('diagnose')
   .option('--no-all-pairs', 'look for them only beside the active variables')
   .option('--no-standardize', 'judge covariances instead of correlations')
   .option('--omitted <count>', 'how many omitted variables act together against a finding (default: 1)', number)
-  .option('--significance <level>', 'the familywise level that findings are judged at (default: 0.05)', number)
-  .addOption(seedFlag());
+  .option('--significance <level>', 'the familywise level that findings are judged at (default: 0.05)', number);
 
 export const diagnoseCommand = withDataFlags(withCommonFlags(command)).action(run);

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { CRITERIA, MEASURES, PENALTIES } from '../index.ts';
 import { parseGroups } from '../io/index.ts';
 import { type FitRequest, reportFit } from '../reports/index.ts';
-import { choice, number, numbers, seedFlag, withCommonFlags } from './arguments.ts';
+import { choice, number, numbers, withCommonFlags } from './arguments.ts';
 import { loadDataset, type ResponseFlags, splitFlags, withDataFlags, withResponseFlags } from './data.ts';
 import { loadText } from './files.ts';
 import { analysisFlags, publish } from './publish.ts';
@@ -55,7 +55,6 @@ const command = withResponseFlags(new Command('fit'))
       'min',
       '1se',
     ]),
-  )
-  .addOption(seedFlag());
+  );
 
 export const fitCommand = withDataFlags(withCommonFlags(command)).action(run);

@@ -3,7 +3,7 @@ import { SELECTORS } from '../index.ts';
 import { AGGREGATIONS } from '../inference/aggregate.ts';
 import { ASSUMPTIONS } from '../inference/stability-bounds.ts';
 import { INFERENCE_METHODS, type InferenceRequest, reportInference } from '../reports/index.ts';
-import { choice, number, seedFlag, withCommonFlags } from './arguments.ts';
+import { choice, number, withCommonFlags } from './arguments.ts';
 import { loadDataset, type ResponseFlags, splitFlags, withDataFlags, withResponseFlags } from './data.ts';
 import { analysisFlags, publish } from './publish.ts';
 
@@ -16,8 +16,7 @@ async function run(this: Command, file: string): Promise<void> {
 const command = withCommonFlags(
   withResponseFlags(new Command('infer'))
     .description('find the variables that are significant, with p-values and intervals')
-    .addOption(choice('--method <name>', 'the method (default: split)', Object.keys(INFERENCE_METHODS)))
-    .addOption(seedFlag()),
+    .addOption(choice('--method <name>', 'the method (default: split)', Object.keys(INFERENCE_METHODS))),
 )
   .optionsGroup('For split, debiased and ridge:')
   .option(

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import type { MirrorStudyOptions } from '../index.ts';
 import { reportMirrorStudy } from '../reports/index.ts';
-import { number, numbers, seedFlag, withEngineFlags } from './arguments.ts';
+import { number, numbers, withEngineFlags } from './arguments.ts';
 import { analysisFlags, publish } from './publish.ts';
 
 function run(this: Command): Promise<void> {
@@ -22,6 +22,5 @@ export const mirrorCommand = withEngineFlags(
     .option('--shares <values>', 'how often each kind occurs (default: 0.02,0.02,0.01,0.2,0.75)', numbers)
     .option('--scale <value>', "the nonzero coefficients' Laplace scale (default: 5)", number)
     .option('--sigma <value>', "the noise's standard deviation (default: 1)", number)
-    .option('--group-sizes <counts>', 'sizes of the groups to select (default: 20,5,2,1)', numbers)
-    .addOption(seedFlag()),
+    .option('--group-sizes <counts>', 'sizes of the groups to select (default: 20,5,2,1)', numbers),
 ).action(run);

@@ -3,7 +3,7 @@ import { OptionError } from '../data/errors.ts';
 import { SELECTORS, type ZonalStudyOptions } from '../index.ts';
 import { flagOf } from '../reports/command.ts';
 import { reportZonalStudy } from '../reports/index.ts';
-import { choice, number, numbers, seedFlag, withCommonFlags } from './arguments.ts';
+import { choice, number, numbers, withCommonFlags } from './arguments.ts';
 import { type DataFlags, FILE_HELP, LEFT_OUT_HELP, loadStudyDataset, splitFlags, withDataFlags } from './data.ts';
 import { analysisFlags, publish } from './publish.ts';
 
@@ -35,7 +35,6 @@ const command = new Command('zonal')
     '--correlation <value>',
     "its inactive proxy's correlation with the small variables' sum (default: 0.7)",
     number,
-  )
-  .addOption(seedFlag());
+  );
 
 export const zonalCommand = withDataFlags(withCommonFlags(command)).action(run);

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { PAPER_METHODS, SCREENING_METHODS } from '../index.ts';
 import type { Dataset } from '../io/index.ts';
 import { reportStudy, type StudyRequest } from '../reports/index.ts';
-import { number, numbers, seedFlag, withCommonFlags, words } from './arguments.ts';
+import { number, numbers, withCommonFlags, words } from './arguments.ts';
 import { type DataFlags, FILE_HELP, LEFT_OUT_HELP, loadStudyDataset, splitFlags, withDataFlags } from './data.ts';
 import { analysisFlags, publish } from './publish.ts';
 import { mirrorCommand } from './study-mirror.ts';
@@ -25,8 +25,7 @@ const command = new Command('study')
   .option('--snr <ratios>', 'signal-to-noise ratios (default: 2,8)', numbers)
   .option('--s0 <counts>', 'active variables (default: 5,20)', numbers)
   .option('--corr <kinds>', 'correlation among the actives (default: norm,high)', words)
-  .option('--limits <shares>', 'model sizes to judge at, as shares of n (default: 0.5,0.9)', numbers)
-  .addOption(seedFlag());
+  .option('--limits <shares>', 'model sizes to judge at, as shares of n (default: 0.5,0.9)', numbers);
 
 export const studyCommand = withDataFlags(withCommonFlags(command))
   .enablePositionalOptions()

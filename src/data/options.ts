@@ -1,7 +1,6 @@
 import * as v from 'valibot';
 import { describe, OptionError } from './errors.ts';
 import { isList } from './input.ts';
-import { randomSeed } from './random.ts';
 
 export { v };
 
@@ -21,8 +20,6 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
   const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
   return numberWhere(`a whole number ${range}`, (value) => Number.isInteger(value) && value >= least && value <= most);
 }
-
-export const seedOption = v.optional(wholeNumber(0), randomSeed);
 
 /** What names a group or a fold. */
 export type Label = string | number;

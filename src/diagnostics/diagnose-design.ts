@@ -3,7 +3,7 @@ import { InputError, OptionError } from '../data/errors.ts';
 import { indices, readIndices } from '../data/indices.ts';
 import { readVector } from '../data/input.ts';
 import type { Matrix } from '../data/matrix.ts';
-import { flag, list, numberWhere, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
+import { flag, list, numberWhere, parseOptions, positive, v, wholeNumber } from '../data/options.ts';
 import { rankSeconds } from '../engine/cost.ts';
 import { centredAt, centredColumns, correlator } from '../engine/cpu/columns.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
@@ -30,8 +30,6 @@ export interface DiagnosisOptions extends CommonOptions {
   allPairs?: boolean;
   /** Whether Σ is the matrix of correlations, or of covariances. Default: true. */
   standardize?: boolean;
-  /** Default: a new one, which the result reports. */
-  seed?: number;
 }
 
 export interface Conditions {
@@ -73,7 +71,6 @@ const schema = v.strictObject({
   ),
   allPairs: v.optional(flag),
   standardize: v.optional(flag, true),
-  seed: seedOption,
 });
 
 type Plan = v.InferOutput<typeof schema>;

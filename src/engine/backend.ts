@@ -90,9 +90,9 @@ export type ClassMeasure = 'class' | 'auc';
 export interface Fit {
   lambda: number;
   intercept: number;
-  /** The positions of the nonzero coefficients, ascending. */
-  indices: number[];
-  values: number[];
+  /** The positions of the nonzero coefficients, ascending. Typed, since plain arrays are slow to cross threads. */
+  indices: Uint32Array;
+  values: Float64Array;
   devianceRatio: number;
   /** Degrees of freedom, without the intercept: the rank of a refit, or the size of a lasso. */
   df: number;

@@ -1,6 +1,7 @@
 import { platform } from '#platform';
 import type { Matrix } from '../data/matrix.ts';
 import { numberWhere, oneOf, v, wholeNumber } from '../data/options.ts';
+import { randomSeed } from '../data/random.ts';
 import type { Backend, BackendName, Control, Path, PathBatch, Summary } from './backend.ts';
 import { cpuBackend } from './cpu/backend.ts';
 import { GpuError } from './gpu/error.ts';
@@ -22,6 +23,8 @@ export interface CommonOptions {
   threads?: number;
   /** The largest optimality violation allowed, relative to the penalty. Default: 1e-4. */
   tolerance?: number;
+  /** For whatever is random. Default: a new one, which the result then reports. */
+  seed?: number;
   /** Cancels the call, which then rejects with the signal's reason. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
@@ -39,6 +42,7 @@ export const commonOptions = {
     numberWhere('a number from 1e-12 to 0.1', (value) => value >= 1e-12 && value <= 0.1),
     DEFAULT_TOLERANCE,
   ),
+  seed: v.optional(wholeNumber(0), randomSeed),
   signal: v.optional(v.instance(AbortSignal, 'an AbortSignal')),
   onProgress: v.optional(v.custom<(progress: Progress) => void>((value) => typeof value === 'function', 'a function')),
 };

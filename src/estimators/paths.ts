@@ -8,7 +8,7 @@ import {
 } from '../data/design.ts';
 import { type PerResponse, type Responses, readResponses } from '../data/input.ts';
 import type { Label } from '../data/options.ts';
-import type { Family, Path, PathReplicate, Summary } from '../engine/backend.ts';
+import type { Family, Fit, Path, PathReplicate, Summary } from '../engine/backend.ts';
 import { replicateSeconds } from '../engine/cost.ts';
 import { cpuBackend } from '../engine/cpu/backend.ts';
 import { RULES } from '../engine/problem.ts';
@@ -22,6 +22,17 @@ import { type Penalty, withPenalty } from './penalties.ts';
 export interface SparseVector {
   indices: number[];
   values: number[];
+}
+
+/** A fit's coefficients as plain arrays. `Array.from` would take ten times as long. */
+export function coefficientsOf(fit: Fit): SparseVector {
+  const { length } = fit.indices;
+  const [indices, values] = [new Array<number>(length), new Array<number>(length)];
+  for (let k = 0; k < length; k++) {
+    indices[k] = fit.indices[k];
+    values[k] = fit.values[k];
+  }
+  return { indices, values };
 }
 
 /** The variables that a result was fitted on. */
@@ -117,14 +128,15 @@ export function pathResult(
   const warnings = constantResponseWarnings(replicate, settings.intercept);
   if (separated)
     warnings.push('The unpenalised variables separate the classes, so their coefficients have no finite best value');
-  const supports = fits.map((fit) => fit.indices);
+  const coefficients = fits.map(coefficientsOf);
+  const supports = coefficients.map(({ indices }) => indices);
   return {
     family: model.shared.family,
     penalty: model.penalty,
     alpha: replicate.alpha,
     lambdas: fits.map((fit) => fit.lambda),
     intercepts: fits.map((fit) => fit.intercept),
-    coefficients: fits.map(({ indices, values }) => ({ indices, values })),
+    coefficients,
     devianceRatios: fits.map((fit) => fit.devianceRatio),
     selectedGroups: grouping ? supports.map((support) => groupsAmong(grouping, support)) : null,
     kkt,

@@ -45,7 +45,7 @@ function evaluate(columns: Float64Array[], y: Float64Array, beta: Float64Array, 
       const own = first + k * length;
       for (let i = 0; i < y.length; i++) heap.f64[own + i] = roots[i] * column[i];
       kernels.dots(list, k, own, length, work);
-      pivot = Math.max(factor.pivot(work, heap.dot(own, own, length)), 1e-100);
+      pivot = Math.max(factor.pivot(work, kernels.dot(own, own, length)), 1e-100);
       factor.append(work, pivot);
       value += Math.log(pivot) / 2;
     }

@@ -2,7 +2,7 @@ import { type Design, type DesignInput, designWarnings, matrixOf, toDesign } fro
 import { InputError, listSome, OptionError } from '../data/errors.ts';
 import { cut, indices } from '../data/indices.ts';
 import { isList, readVector } from '../data/input.ts';
-import { flag, list, numberWhere, oneOf, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
+import { flag, list, numberWhere, oneOf, parseOptions, positive, v, wholeNumber } from '../data/options.ts';
 import type { Family } from '../engine/backend.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import { checkFamily, familyOption } from '../estimators/families.ts';
@@ -45,8 +45,6 @@ export interface MultiSplitOptions extends CommonOptions {
   aggregation?: Aggregation;
   /** Whether to look for stand-ins beyond identical columns. Default: true. */
   standIns?: boolean;
-  /** Default: a new one, which the result reports. */
-  seed?: number;
 }
 
 export interface MultiSplitResult extends SplitSummary, CommonResult {
@@ -62,7 +60,7 @@ export const MOST_SPLITS = 100_000;
 /** A batch has at most this many splits times samples. More would only hold more paths in memory. */
 const ROWS_AT_ONCE = 50_000;
 
-export const selectorOptions = { keep: v.optional(wholeNumber(1)), lambda: v.optional(positive), seed: seedOption };
+export const selectorOptions = { keep: v.optional(wholeNumber(1)), lambda: v.optional(positive) };
 
 const schema = v.strictObject({
   ...commonOptions,

@@ -1,13 +1,13 @@
 /** The regression of every column on all the others, on which the debiased lasso rests. */
 import { type DesignInput, designWarnings, matrixOf, toDesign } from '../data/design.ts';
 import { columnOf, distinctColumns, type Matrix } from '../data/matrix.ts';
-import { parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
+import { parseOptions, positive, v, wholeNumber } from '../data/options.ts';
 import { RandomStream } from '../data/random.ts';
 import { pathSeconds } from '../engine/cost.ts';
 import { penaltyLevels, STANDARD_SCALING, worstKkt } from '../engine/problem.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import { covariatesOption, readCovariates } from '../estimators/fit-options.ts';
-import type { SparseVector } from '../estimators/paths.ts';
+import { coefficientsOf, type SparseVector } from '../estimators/paths.ts';
 import { covariateFactors } from '../estimators/screeners.ts';
 import { addScaled } from '../linalg/least-squares.ts';
 import { indexOfLeast } from '../selection/criteria.ts';
@@ -20,8 +20,6 @@ export interface NodewiseOptions extends CommonOptions {
   tuningColumns?: number;
   /** Columns that are in every model. They are not tested. */
   covariates?: readonly number[];
-  /** Default: a new one, which the result reports. */
-  seed?: number;
 }
 
 /** It depends on the design alone, so it serves any number of responses. */
@@ -41,7 +39,6 @@ export const nodewiseOptions = {
   nodewiseLambda: v.optional(positive),
   tuningColumns: v.optional(wholeNumber(1, 100_000), 100),
   covariates: covariatesOption,
-  seed: seedOption,
 };
 
 const FOLDS = 10;
@@ -102,12 +99,8 @@ export async function nodewiseLasso(x: DesignInput, options: NodewiseOptions = {
   const all = Array.from(nodes, (node) => ({ ...regression(node), lambdas }));
   const paths = await session.solvePaths(matrix, { ...settings, replicates: all, summary: 'coefficients' });
   const coefficients = new Array<SparseVector | null>(p).fill(null);
-  for (const [
-    k,
-    {
-      fits: [{ indices, values }],
-    },
-  ] of paths.entries()) {
+  for (const [k, { fits }] of paths.entries()) {
+    const { indices, values } = coefficientsOf(fits[0]);
     coefficients[nodes[k]] = { indices, values: values.map((value, m) => value * matrix.scales[indices[m]]) };
   }
   const kkt = worstKkt(paths);

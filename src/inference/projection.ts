@@ -3,7 +3,7 @@
  * zⱼ·r/(zⱼ·xⱼ), where r is the lasso's residual and zⱼ a direction nearly orthogonal to the other columns.
  */
 import { type Design, designWarnings, matrixOf } from '../data/design.ts';
-import { flag, positive, seedOption, v } from '../data/options.ts';
+import { flag, positive, v } from '../data/options.ts';
 import { pathSeconds } from '../engine/cost.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import { lasso } from '../estimators/elastic-net.ts';
@@ -29,8 +29,6 @@ export interface ProjectionOptions extends CommonOptions {
   significance?: number;
   /** Whether to look for stand-ins beyond identical columns. Default: true. */
   standIns?: boolean;
-  /** Default: a new one, which the result reports. */
-  seed?: number;
 }
 
 export interface ProjectionResult extends CommonResult {
@@ -71,7 +69,6 @@ export const projectionOptions = {
   covariates: covariatesOption,
   significance: significanceOption,
   standIns: v.optional(flag, true),
-  seed: seedOption,
 };
 
 export type ProjectionPlan = v.InferOutput<v.StrictObjectSchema<typeof projectionOptions, undefined>>;

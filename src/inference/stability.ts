@@ -3,7 +3,7 @@ import { InputError, OptionError } from '../data/errors.ts';
 import { cut, indices } from '../data/indices.ts';
 import { readVector } from '../data/input.ts';
 import { twinsOf } from '../data/matrix.ts';
-import { numberWhere, oneOf, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
+import { numberWhere, oneOf, parseOptions, positive, v, wholeNumber } from '../data/options.ts';
 import type { Family } from '../engine/backend.ts';
 import { replicateSeconds } from '../engine/cost.ts';
 import { defaultGrid, STANDARD_SCALING, worstKkt } from '../engine/problem.ts';
@@ -26,8 +26,6 @@ export interface StabilityOptions extends CommonOptions, Partial<StabilityBound>
   family?: Family;
   /** Columns that are in every model. They count toward nothing. */
   covariates?: readonly number[];
-  /** Default: a new one, which the result reports. */
-  seed?: number;
 }
 
 export interface StableVariable {
@@ -74,7 +72,6 @@ const schema = v.strictObject({
   assumption: v.optional(oneOf(ASSUMPTIONS), 'unimodal'),
   family: familyOption,
   covariates: covariatesOption,
-  seed: seedOption,
 });
 
 type Plan = v.InferOutput<typeof schema>;

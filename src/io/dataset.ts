@@ -227,9 +227,10 @@ async function buildDesign(
   if (factors.length > 0) {
     const clashes = repeatsAmong(names);
     if (clashes.length > 0) throw new InputError(`An indicator and a column have the same name: ${listSome(clashes)}`);
-    notes.push(
-      `Coded as indicators: ${listSome(factors.map(({ name, levels }) => `${name} (${listSome(levels.slice(1))} against ${levels[0]})`))}`,
+    const described = factors.map(({ name, levels: [first, ...others] }) =>
+      others.length > 0 ? `${name} (${listSome(others)} against ${first})` : `${name} (always ${first})`,
     );
+    notes.push(`Coded as indicators: ${listSome(described)}`);
   }
 
   checkMemory(samples.length, names.length);

@@ -58,7 +58,11 @@ export class TableBuilder {
     }
     // A separator at the end of a line makes no column.
     count += spanOf(extra);
-    if (count !== row.length) throw this.error(line, `there are ${count} cells, but the header has ${row.length}`);
+    if (count !== row.length)
+      throw this.error(
+        line,
+        `there ${count === 1 ? 'is 1 cell' : `are ${count} cells`}, but the header has ${row.length}`,
+      );
     this.keep(line, this.cells.words.get(0)?.[index] ?? keptText(cells[0].trim()));
   }
 

@@ -16,7 +16,7 @@ export class Cholesky {
    */
   pivot(column: number, diagonal: number): number {
     kernels.solveTransposed(this.factor, this.stride, this.size, column);
-    return diagonal - heap.dot(column, column, this.size);
+    return diagonal - kernels.dot(column, column, this.size);
   }
 
   append(column: number, pivot: number): void {

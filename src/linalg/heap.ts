@@ -52,13 +52,6 @@ class Heap {
     return start;
   }
 
-  dot(a: number, b: number, length: number): number {
-    const { f64 } = this;
-    let sum = 0;
-    for (let i = 0; i < length; i++) sum += f64[a + i] * f64[b + i];
-    return sum;
-  }
-
   /** Runs `work`, then frees what it allocated. */
   scoped<Result>(work: () => Result): Result {
     const { top } = this;

@@ -6,6 +6,10 @@ import compiled from '../../build/kernels.wasm';
  */
 interface Kernels {
   memory: WebAssembly.Memory;
+  /** left · right, of any length. */
+  dot(left: number, right: number, length: number): number;
+  /** out ← base + factor · vector, of any length. `out` may be either of them. */
+  addScaled(base: number, factor: number, vector: number, length: number, out: number): void;
   /** out[c] = list[c] · vector */
   dots(list: number, count: number, vector: number, length: number, out: number): void;
   /** `dots` for 16-bit vectors, whose length is a multiple of 8, with 32-bit results. */

@@ -19,7 +19,7 @@ function factor(
   const rows: number[][] = [];
   for (let c = 0; c < count; c++) {
     const vector = first + c * length;
-    const before = heap.dot(vector, vector, length);
+    const before = kernels.dot(vector, vector, length);
     for (let pass = 0; pass < 2; pass++) {
       kernels.dots(list, rows.length, vector, length, along);
       for (let k = 0; k < rows.length; k++) {
@@ -28,7 +28,7 @@ function factor(
       }
       kernels.combine(list, rows.length, along, length, vector);
     }
-    const norm = Math.sqrt(heap.dot(vector, vector, length));
+    const norm = Math.sqrt(kernels.dot(vector, vector, length));
     if (norm * norm <= dependent ** 2 * before) continue;
     const unit = first + rows.length * length;
     for (let i = 0; i < length; i++) f64[unit + i] = f64[vector + i] / norm;

@@ -33,7 +33,7 @@ export class Tridiagonal {
       const padded = (i + 3) & ~3;
       this.diagonal[i] = f64[v + i];
       f64.fill(0, v + i, v + padded);
-      const norm = Math.sqrt(heap.dot(v, v, i));
+      const norm = Math.sqrt(kernels.dot(v, v, i));
       if (norm === 0) continue;
       const coupling = f64[v + i - 1] > 0 ? -norm : norm;
       this.coupling[i] = coupling;
@@ -43,7 +43,7 @@ export class Tridiagonal {
 
       // The leading block gains vwᵀ + wvᵀ, with w = (vᵀAv / 2)·v − Av.
       kernels.dots(rows, i, v, padded, w);
-      const half = heap.dot(v, w, i) / 2;
+      const half = kernels.dot(v, w, i) / 2;
       for (let j = 0; j < i; j++) f64[w + j] = half * f64[v + j] - f64[w + j];
       f64.fill(0, w + i, w + padded);
       i32[2 * pair] = i32[2 * pair + 3] = v;
@@ -97,7 +97,7 @@ export class Tridiagonal {
   private reflect(row: number, vector: number): void {
     const { f64 } = heap;
     const v = this.matrix + row * this.stride;
-    const along = heap.dot(v, vector, row);
+    const along = kernels.dot(v, vector, row);
     for (let j = 0; j < row; j++) f64[vector + j] -= along * f64[v + j];
   }
 }

@@ -64,7 +64,7 @@ export function settleSelection(select: Selection | undefined, family: Family, o
   const isCriterion = method !== 'none' && method !== 'cv';
   if (isCriterion && family === 'binomial')
     throw new OptionError(`--select ${method} has no logistic form. Use --select cv, or --family gaussian`);
-  const unusable = { none: [...ONLY_FOR_CV, ...ONLY_FOR_CRITERIA, 'seed' as const], cv: ONLY_FOR_CRITERIA };
+  const unusable = { none: [...ONLY_FOR_CV, ...ONLY_FOR_CRITERIA], cv: ONLY_FOR_CRITERIA };
   const misplaced = given(isCriterion ? NOT_FOR_CRITERIA : unusable[method]);
   if (misplaced) throw new OptionError(`--${misplaced} cannot be used with --select ${method}`);
   return method;
@@ -128,7 +128,7 @@ async function byCriterion(x: Design, y: number[], criterion: Criterion, options
   const result = await selectModel(x, y, { ...options, criterion });
   const { lambdas, sizes, mirror, ...others } = result.curves;
   const columns = { lambda: lambdas, size: sizes, ...(mirror && { mirror }), ...others };
-  const { sigma: _sigma, draws: _draws, seed: _seed, onProgress: _onProgress, ...pathOptions } = options;
+  const { sigma: _sigma, draws: _draws, onProgress: _onProgress, ...pathOptions } = options;
   return {
     result,
     account:

@@ -1,7 +1,7 @@
 import { type DesignInput, toDesign } from '../data/design.ts';
 import { OptionError } from '../data/errors.ts';
 import { isList, readVector } from '../data/input.ts';
-import { type Label, label, list, oneOf, parseOptions, seedOption, v, wholeNumber } from '../data/options.ts';
+import { type Label, label, list, oneOf, parseOptions, v, wholeNumber } from '../data/options.ts';
 import type { ClassMeasure } from '../engine/backend.ts';
 import { penaltyLevels, worstKkt } from '../engine/problem.ts';
 import type { CommonResult } from '../engine/session.ts';
@@ -36,8 +36,6 @@ export interface CrossValidationOptions extends FitOptions, Partial<GroupOptions
   folds?: number | ArrayLike<Label>;
   /** How many times to draw the folds and average. Default: 1. */
   repeats?: number;
-  /** Default: a new one, which the result reports. */
-  seed?: number;
 }
 
 /** The held-out loss along the path at one α. */
@@ -81,7 +79,6 @@ const schema = v.strictObject({
   ),
   folds: v.optional(v.lazy((value) => (isList(value) ? list(label) : wholeNumber(2)))),
   repeats: v.optional(wholeNumber(1, 10_000), 1),
-  seed: seedOption,
 });
 
 /**

@@ -3,7 +3,7 @@ import { OptionError } from '../data/errors.ts';
 import { RandomStream } from '../data/random.ts';
 import type { Fit } from '../engine/backend.ts';
 import { scaleResponse, worstKkt } from '../engine/problem.ts';
-import { type Fitting, largestLambda, solveModel } from '../estimators/paths.ts';
+import { coefficientsOf, type Fitting, largestLambda, solveModel } from '../estimators/paths.ts';
 import { predict } from '../estimators/predict.ts';
 import { indexOfLeast, mallowsCp } from './criteria.ts';
 
@@ -66,9 +66,9 @@ export async function bootstrapExcess(
   const { lambdas, shrunken, squaresOf, dfOf } = candidates;
   const excess = new Float64Array(lambdas.length);
   if (sigma === 0) return { excess, kkt: 0 };
-  const { lambda, intercept, indices, values } =
-    shrunken[indexOfLeast(shrunken.map((fit) => mallowsCp(squaresOf(fit), dfOf(fit), n, sigma)))];
-  const centre = await predict({ lambda, intercept, coefficients: { indices, values }, p, names: null }, design);
+  const pilot = shrunken[indexOfLeast(shrunken.map((fit) => mallowsCp(squaresOf(fit), dfOf(fit), n, sigma)))];
+  const { lambda, intercept } = pilot;
+  const centre = await predict({ lambda, intercept, coefficients: coefficientsOf(pilot), p, names: null }, design);
 
   const replicates = Array.from({ length: draws }, (_, draw) => {
     const random = new RandomStream(seed, 'bootstrap', draw);

@@ -2,11 +2,11 @@ import { type DesignInput, identicalSetsAmong, toDesign } from '../data/design.t
 import { InputError, OptionError } from '../data/errors.ts';
 import { indices } from '../data/indices.ts';
 import { isList, readVector } from '../data/input.ts';
-import { type Label, oneOf, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
+import { type Label, oneOf, parseOptions, positive, v, wholeNumber } from '../data/options.ts';
 import { type CommonOptions, type CommonResult, hostOnlyOutcome } from '../engine/session.ts';
 import { constantResponseWarnings, type FitOptions, fitOptions, readModel } from '../estimators/fit-options.ts';
 import { type GroupOptions, groupsAmong, optionalGroups, readGroups } from '../estimators/groups.ts';
-import { openFitting, type Variables } from '../estimators/paths.ts';
+import { coefficientsOf, openFitting, type Variables } from '../estimators/paths.ts';
 import type { LinearModel } from '../estimators/predict.ts';
 import {
   type Candidates,
@@ -30,8 +30,6 @@ export interface SelectionOptions
   sigma?: number;
   /** Bootstrap draws for the mirror correction on a general design. Default: 30. */
   draws?: number;
-  /** Default: a new one, which the result reports. */
-  seed?: number;
 }
 
 /** The chosen model, fitted by least squares. */
@@ -61,7 +59,6 @@ const schema = v.strictObject({
   criterion: v.optional(oneOf(CRITERIA), 'mirror'),
   sigma: v.optional(positive),
   draws: v.optional(wholeNumber(1, 10_000), 30),
-  seed: seedOption,
 });
 
 type Plan = v.InferOutput<typeof schema>;
@@ -113,7 +110,7 @@ async function selectOnDesign(x: DesignInput, response: ArrayLike<number>, plan:
     lambdas: path.lambdas,
     dfs: path.refits.map(path.dfOf),
     residualSquares: path.refits.map(path.squaresOf),
-    chosen: path.shrunken.map((fit) => penalisedAmong(fit.indices.map((j) => grouping?.groupOf[j] ?? j))),
+    chosen: path.shrunken.map((fit) => penalisedAmong(Array.from(fit.indices, (j) => grouping?.groupOf[j] ?? j))),
     available: penalties?.filter((penalty) => penalty !== 0).length ?? p,
     excess: correction?.excess ?? null,
   };
@@ -123,16 +120,16 @@ async function selectOnDesign(x: DesignInput, response: ArrayLike<number>, plan:
     noise.sigma,
     plan,
   );
-  const { intercept, indices, values } = path.refits[choice.index];
-  const selected = path.shrunken[choice.index].indices;
+  const refit = path.refits[choice.index];
+  const selected = Array.from(path.shrunken[choice.index].indices);
   const kkt = Math.max(path.kkt, noise.kkt, correction?.kkt ?? 0);
   return {
     ...choice,
     selected,
     selectedGroups: grouping ? groupsAmong(grouping, selected) : null,
     identical: identicalSetsAmong(design, [selected]),
-    intercept,
-    coefficients: { indices, values },
+    intercept: refit.intercept,
+    coefficients: coefficientsOf(refit),
     p,
     names,
     seed: count > 2 ? seed : null,

@@ -1,5 +1,5 @@
 import { OptionError } from '../data/errors.ts';
-import { list, nonNegative, numberWhere, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
+import { list, nonNegative, numberWhere, parseOptions, positive, v, wholeNumber } from '../data/options.ts';
 import { type CommonOptions, type CommonResult, commonOptions, hostOnlyOutcome, Session } from '../engine/session.ts';
 import { NO_MATRIX, runTask } from '../engine/threads/pool.ts';
 import { CHOOSERS, CURVES, type MirrorSimulation, type MirrorSums, mirrorTask } from './mirror-runs.ts';
@@ -58,7 +58,6 @@ const schema = v.strictObject({
   scale: v.optional(positive, 5),
   sigma: v.optional(positive, 1),
   groupSizes: v.optional(list(wholeNumber(1)), [20, 5, 2, 1]),
-  seed: seedOption,
 });
 
 /**

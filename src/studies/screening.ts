@@ -1,7 +1,7 @@
 import { Design, type DesignInput, matrixOf, toDesign } from '../data/design.ts';
 import { OptionError } from '../data/errors.ts';
 import { isList } from '../data/input.ts';
-import { list, numberWhere, oneOf, parseOptions, positive, seedOption, v, wholeNumber } from '../data/options.ts';
+import { list, numberWhere, oneOf, parseOptions, positive, v, wholeNumber } from '../data/options.ts';
 import { worstKkt } from '../engine/problem.ts';
 import { type CommonOptions, type CommonResult, commonOptions, Session } from '../engine/session.ts';
 import { runTask } from '../engine/threads/pool.ts';
@@ -29,8 +29,6 @@ export interface ScreeningStudyOptions extends CommonOptions, SettingValues {
   runs?: number;
   /** The model sizes to judge at, as shares of n. Default: 0.5 and 0.9. */
   limits?: readonly number[];
-  /** Default: a new one, which the result reports. */
-  seed?: number;
 }
 
 export interface MethodScore {
@@ -79,7 +77,6 @@ const schema = v.strictObject({
   methods: v.optional(list(oneOf(SCREENING_METHODS)), PAPER_METHODS),
   runs: v.optional(wholeNumber(1, MOST_RUNS), 200),
   limits: v.optional(list(limit), [0.5, 0.9]),
-  seed: seedOption,
 });
 
 type Plan = v.InferOutput<typeof schema>;

@@ -1,5 +1,6 @@
 import { heap } from '../../linalg/heap.ts';
-import { stepWithoutFactor } from './projected-newton.ts';
+import { projectedNewtonStep } from './projected-newton.ts';
+import { RowSystem } from './row-system.ts';
 import { SupportFactor } from './support-factor.ts';
 import type { Member, Minimiser, Penalty, WorkingSet } from './working-set.ts';
 
@@ -13,8 +14,8 @@ const MOST_IDLE_ROUNDS = 6;
  * optimality.
  */
 export class ActiveSetSolver implements Minimiser {
-  /** Dropped once an elastic net holds so many more variables than rows that a factor is a burden. */
-  private factor: SupportFactor | null;
+  /** It moves to the rows' side once an elastic net holds more variables than there are rows. */
+  private hessian: SupportFactor | RowSystem;
   private lastL1 = Number.NaN;
   private earlierL1 = Number.NaN;
   support: Member[];
@@ -23,17 +24,19 @@ export class ActiveSetSolver implements Minimiser {
     private readonly set: WorkingSet,
     hasRidge: boolean,
   ) {
-    this.factor = new SupportFactor(set, hasRidge);
-    this.support = this.factor.support;
+    this.hessian = new SupportFactor(set, hasRidge);
+    this.support = this.hessian.support;
   }
 
   /** What `columnsChanged` costs, in passes over the working set. */
   get costOfChange(): number {
-    return this.factor ? this.support.length ** 2 / (2 * this.set.members.length + 1) : 0;
+    const { support, set, hessian } = this;
+    const side = hessian instanceof RowSystem ? hessian.size : support.length;
+    return (side * support.length) / (2 * set.members.length + 1);
   }
 
   columnsChanged({ l2 }: Penalty): void {
-    this.factor?.rebuild(l2);
+    this.hessian.rebuild(l2);
   }
 
   /** Goes back to an earlier support and its coefficients. `columnsChanged` must follow. */
@@ -48,7 +51,7 @@ export class ActiveSetSolver implements Minimiser {
 
   solve(penalty: Penalty): void {
     const { set } = this;
-    this.factor?.retune(penalty.l2);
+    if (this.hessian instanceof SupportFactor) this.hessian.retune(penalty.l2);
     const predicting = penalty.l1 < this.lastL1;
     let entering = predicting ? this.likelyToEnter(penalty) : this.violators(penalty);
     if (penalty.l1 !== this.lastL1) [this.earlierL1, this.lastL1] = [this.lastL1, penalty.l1];
@@ -58,12 +61,13 @@ export class ActiveSetSolver implements Minimiser {
       // Until the support is optimal, a column that it spans can look like a violator.
       const guessing = round === 0 && (predicting || !this.supportIsOptimal(penalty));
       if (!guessing && entering.length === 0 && this.supportIsOptimal(penalty)) return;
-      if (penalty.l2 > 0 && this.support.length > 2 * set.view.length + 100) this.factor = null;
-      if (this.factor) {
-        this.enter(this.factor, entering, guessing);
-        this.descend(this.factor, penalty);
+      if (this.hessian instanceof SupportFactor && penalty.l2 > 0 && this.support.length > set.view.length + 20)
+        this.hessian = new RowSystem(set);
+      if (this.hessian instanceof SupportFactor) {
+        this.enter(this.hessian, entering, guessing);
+        this.descend(this.hessian, penalty);
         idle = entering.some((member) => member.sign !== 0) ? 0 : idle + 1;
-      } else this.support = stepWithoutFactor(set, this.support, entering, penalty);
+      } else this.support = projectedNewtonStep(set, this.hessian, this.support, entering, penalty);
       set.subtract(this.support, set.residual);
       set.updateGradients(set.members);
       entering = this.violators(penalty);

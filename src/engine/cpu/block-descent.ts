@@ -1,5 +1,6 @@
 import { Cholesky } from '../../linalg/cholesky.ts';
 import { heap } from '../../linalg/heap.ts';
+import { kernels } from '../../linalg/kernels.ts';
 import { dot } from '../../linalg/least-squares.ts';
 import { NewtonSystem, type PenaltyCurvature } from './newton-system.ts';
 import type { Member, WorkingSet } from './working-set.ts';
@@ -17,26 +18,29 @@ export class Block {
     readonly members: Member[],
   ) {}
 
-  normOf(value: (member: Member, k: number) => number): number {
+  get norm(): number {
     let squares = 0;
-    for (let k = 0; k < this.members.length; k++) squares += value(this.members[k], k) ** 2;
+    for (const { beta } of this.members) squares += beta * beta;
     return Math.sqrt(squares);
   }
 
-  get norm(): number {
-    return this.normOf((member) => member.beta);
-  }
-
-  /** The norm of the gradient. */
-  get force(): number {
-    return this.normOf((member) => member.gradient);
+  /** The norm of gradient + share·beta. */
+  force(share: number): number {
+    let squares = 0;
+    for (const { gradient, beta } of this.members) squares += (gradient + share * beta) ** 2;
+    return Math.sqrt(squares);
   }
 
   violation(l1: number): number {
     const { norm } = this;
-    if (norm === 0) return Math.max(0, this.force - l1 * this.weight);
-    return this.normOf(({ gradient, beta }) => gradient - (l1 * this.weight * beta) / norm);
+    return norm === 0 ? Math.max(0, this.force(0) - l1 * this.weight) : this.force((-l1 * this.weight) / norm);
   }
+}
+
+function membersOf(blocks: Block[]): Member[] {
+  const all: Member[] = [];
+  for (const { members } of blocks) for (const member of members) all.push(member);
+  return all;
 }
 
 /**
@@ -50,7 +54,7 @@ export function descendBlocks(set: WorkingSet, blocks: Block[], l1: number, allo
     if (violators.length === 0) return;
     for (const block of violators) minimiseAlong(set, block, l1);
     const active = blocks.filter((block) => block.norm > 0);
-    const support = active.flatMap((block) => block.members);
+    const support = membersOf(active);
     set.updateGradients(support);
     heap.scoped(() => newtonStep(set, active, support, l1));
     set.subtract(support, set.residual);
@@ -76,7 +80,7 @@ export function extrapolateBlocks(set: WorkingSet, blocks: Block[], ahead: numbe
 function minimiseAlong(set: WorkingSet, block: Block, l1: number): void {
   const { members } = block;
   set.updateGradients(members);
-  const free = block.normOf(({ beta, gradient }) => beta + gradient);
+  const free = block.force(1);
   const shrink = free > l1 * block.weight ? 1 - (l1 * block.weight) / free : 0;
   for (const [k, member] of members.entries()) {
     const beta = shrink * (member.beta + member.gradient);
@@ -88,9 +92,14 @@ function minimiseAlong(set: WorkingSet, block: Block, l1: number): void {
 
 /** The penalty's Hessian is ρ·(I − uuᵀ) in each block, with u the block's direction and ρ = l1·weight/norm. */
 function curvatureOf(active: Block[], l1: number): Required<PenaltyCurvature> & { pulls: number[] } {
-  const norms = active.map((block) => block.norm);
-  const stiffness = active.map((block, b) => (l1 * block.weight) / norms[b]);
-  const units = active.flatMap((block, b) => block.members.map((member) => member.beta / norms[b]));
+  const [stiffness, units, pulls]: number[][] = [[], [], []];
+  for (const { members, weight, norm } of active) {
+    stiffness.push((l1 * weight) / norm);
+    for (const { beta } of members) {
+      units.push(beta / norm);
+      pulls.push((l1 * weight * beta) / norm);
+    }
+  }
 
   /** Multiplies the part of a vector across each block's direction by `across`, and the part along it by `along`. */
   const scaling = (across: number[], along: number) => (vector: number, out: number) => {
@@ -110,21 +119,21 @@ function curvatureOf(active: Block[], l1: number): Required<PenaltyCurvature> & 
       stiffness.map((each) => 1 / (1 + each)),
       1,
     ),
-    pulls: active.flatMap((block, b) => block.members.map((member) => stiffness[b] * member.beta)),
+    pulls,
   };
 }
 
 function newtonStep(set: WorkingSet, active: Block[], support: Member[], l1: number): void {
   const curvature = curvatureOf(active, l1);
   const system = new NewtonSystem(set, support, curvature);
-  const step = system.solve(support.map((member, k) => member.gradient - curvature.pulls[k]));
+  const step = system.solve(heap.copyOf(support.map((member, k) => member.gradient - curvature.pulls[k])));
   const { f64 } = heap;
   let next = step;
   const moves = active.map((block) => {
     const at = next;
     next += block.members.length;
     const outward = block.members.reduce((sum, member, k) => sum + member.beta * f64[at + k], 0);
-    return { threshold: l1 * block.weight, norm: block.norm, outward, squares: heap.dot(at, at, next - at) };
+    return { threshold: l1 * block.weight, norm: block.norm, outward, squares: kernels.dot(at, at, next - at) };
   });
   const slope = support.reduce((sum, member, k) => sum + member.gradient * f64[step + k], 0);
   const bend = system.lossCurvatureAlong(step);
@@ -152,7 +161,7 @@ function newtonStep(set: WorkingSet, active: Block[], support: Member[], l1: num
  * the penalty's Hessian.
  */
 export function degreesOfFreedom(set: WorkingSet, active: Block[], l1: number): number {
-  const support = active.flatMap((block) => block.members);
+  const support = membersOf(active);
   const size = support.length;
   const { multiply } = curvatureOf(active, l1);
   return heap.scoped(() => {

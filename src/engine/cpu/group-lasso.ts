@@ -55,7 +55,7 @@ export class GroupLassoFollower implements Follower {
     const active = blocks.filter((block) => block.norm > 0);
     const size = active.reduce((sum, block) => sum + block.members.length, 0);
     const df = this.exactDf ? degreesOfFreedom(set, active, level) : size;
-    return { support: active.flatMap((block) => this.inColumns(block)), size, df, residual: set.residual, kkt };
+    return { support: this.inColumns(active), size, df, residual: set.residual, kkt };
   }
 
   private optimise(l1: number, nextL1: number, draft?: Draft): number {
@@ -108,13 +108,21 @@ export class GroupLassoFollower implements Follower {
     return rest + (this.set.distanceFrom((member) => drafted.get(member) ?? 0) + DRAFT_ERROR) / this.leastWeight <= l1;
   }
 
-  /** A block's coefficients on its own columns, less the constant ones. */
-  private inColumns({ group, members }: Block): Solution['support'] {
-    const support = Array.from(this.positionsOf(group), (position) => ({ position, beta: 0 }));
-    for (const [k, { beta }] of members.entries()) {
-      for (const [c, factor] of this.mapOf(group, k).entries()) support[c].beta += factor * beta;
+  /** The blocks' coefficients on their own columns, less the constant ones. */
+  private inColumns(active: Block[]): Solution['support'] {
+    const { positions, starts } = this.groups;
+    const { maps, mapStarts } = this.basis;
+    const support: Solution['support'] = [];
+    for (const { group, members } of active) {
+      const size = starts[group + 1] - starts[group];
+      for (let c = 0; c < size; c++) {
+        const position = positions[starts[group] + c];
+        let beta = 0;
+        for (let k = 0; k < members.length; k++) beta += maps[mapStarts[group] + k * size + c] * members[k].beta;
+        if (this.view.norm(position) > 0) support.push({ position, beta });
+      }
     }
-    return support.filter(({ position }) => this.view.norm(position) > 0);
+    return support;
   }
 
   private positionsOf(group: number): Uint32Array {

@@ -130,7 +130,7 @@ export class LogisticSolver implements Minimiser {
         view.load(member.position, column, member.beta - otherBeta(member));
         for (let i = 0; i < view.length; i++) heap.f64[sum + i] += heap.f64[column + i];
       }
-      return MOST_CURVATURE * Math.sqrt(heap.dot(sum, sum, view.length));
+      return MOST_CURVATURE * Math.sqrt(kernels.dot(sum, sum, view.length));
     });
   }
 

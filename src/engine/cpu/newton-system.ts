@@ -1,18 +1,15 @@
+import { conjugateGradients, type Operator } from '../../linalg/conjugate-gradients.ts';
 import { heap } from '../../linalg/heap.ts';
 import { kernels } from '../../linalg/kernels.ts';
 import type { Member, WorkingSet } from './working-set.ts';
 
-/** A penalty's Hessian D, acting on vectors on the heap. */
-export interface PenaltyCurvature {
-  /** out ← D·vector */
-  multiply(vector: number, out: number): void;
-  /** out ← (I + D)⁻¹·vector, where D is uneven enough to slow convergence. */
-  precondition?(vector: number, out: number): void;
-}
+/** A penalty's Hessian D. Its preconditioner is for the whole system. */
+export type PenaltyCurvature = Omit<Operator, 'size'>;
 
 /** The Hessian ZᵀZ + D over some members. It is never formed. The caller frees what this puts on the heap. */
-export class NewtonSystem {
-  private readonly size: number;
+export class NewtonSystem implements Operator {
+  readonly size: number;
+  readonly precondition: Operator['precondition'];
   private readonly length: number;
   private readonly columns: number;
   private readonly image: number;
@@ -24,6 +21,7 @@ export class NewtonSystem {
     private readonly penalty: PenaltyCurvature,
   ) {
     this.size = members.length;
+    this.precondition = penalty.precondition;
     this.length = set.view.length;
     this.columns = heap.allocateList(this.size);
     this.image = heap.reserve(this.length);
@@ -34,44 +32,34 @@ export class NewtonSystem {
 
   /** ‖Z·direction‖² */
   lossCurvatureAlong(direction: number): number {
-    const { image, length } = this;
-    heap.f64.fill(0, image, image + length);
-    kernels.combine(this.columns, this.size, direction, length, image);
-    return heap.dot(image, image, length);
+    this.project(direction);
+    return kernels.dot(this.image, this.image, this.length);
   }
 
   curvatureAlong(direction: number): number {
     this.penalty.multiply(direction, this.curved);
-    return this.lossCurvatureAlong(direction) + heap.dot(direction, this.curved, this.size);
+    return this.lossCurvatureAlong(direction) + kernels.dot(direction, this.curved, this.size);
   }
 
-  /** The Newton step, by conjugate gradients. The support is still a guess, so a hundredfold gain is enough. */
-  solve(slopes: number[]): number {
-    const { size, curved, penalty } = this;
-    const remainder = heap.copyOf(slopes);
-    const scaled = penalty.precondition ? heap.reserve(size) : remainder;
-    const step = heap.allocate(size);
-    const direction = heap.allocate(size);
-    const products = heap.reserve(size);
-    const { f64 } = heap;
-    let squares = Number.POSITIVE_INFINITY;
-    let enough = 0;
-    for (let iteration = 0; iteration < 4 * this.length; iteration++) {
-      penalty.precondition?.(remainder, scaled);
-      const next = heap.dot(remainder, scaled, size);
-      if (next <= enough) break;
-      enough ||= 1e-4 * next;
-      const carry = next / squares;
-      squares = next;
-      for (let k = 0; k < size; k++) f64[direction + k] = f64[scaled + k] + carry * f64[direction + k];
-      const length = squares / this.curvatureAlong(direction);
-      if (!(length < 1e14)) break;
-      kernels.dots(this.columns, size, this.image, this.length, products);
-      for (let k = 0; k < size; k++) {
-        f64[step + k] += length * f64[direction + k];
-        f64[remainder + k] -= length * (f64[products + k] + f64[curved + k]);
-      }
-    }
-    return step;
+  multiply(direction: number, out: number): void {
+    const { size, curved } = this;
+    this.penalty.multiply(direction, curved);
+    this.project(direction);
+    kernels.dots(this.columns, size, this.image, this.length, out);
+    kernels.addScaled(out, 1, curved, size, out);
+  }
+
+  /** The Newton step. The support is still a guess, so a hundredfold gain is enough. */
+  solve(slopes: number): number {
+    const remainder = heap.reserve(this.size);
+    heap.f64.copyWithin(remainder, slopes, slopes + this.size);
+    const goal = Math.sqrt(kernels.dot(remainder, remainder, this.size)) / 100;
+    return conjugateGradients(this, remainder, goal, 4 * this.length).solution;
+  }
+
+  private project(direction: number): void {
+    const { image, length } = this;
+    heap.f64.fill(0, image, image + length);
+    kernels.combine(this.columns, this.size, direction, length, image);
   }
 }

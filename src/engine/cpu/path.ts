@@ -1,5 +1,5 @@
 import type { Matrix } from '../../data/matrix.ts';
-import { heap } from '../../linalg/heap.ts';
+import { kernels } from '../../linalg/kernels.ts';
 import type { Path, PathBatch, PathReplicate, Settings, Summary } from '../backend.ts';
 import { hasClosedForm, mayStopEarly, penaltyLevels, RULES, stopsEarly } from '../problem.ts';
 import { viewFor } from './compressed-view.ts';
@@ -37,7 +37,7 @@ export function solvePath<S extends Summary>(
   if (direct) follower.plan(levels.slice(0, maxSteps));
   const recorder = recorders[batch.summary](view, replicate);
   const refitter = replicate.refit ? new Refitter(view) : null;
-  const explainedBy = (residual: number) => 1 - heap.dot(residual, residual, view.length);
+  const explainedBy = (residual: number) => 1 - kernels.dot(residual, residual, view.length);
 
   const largest = follower.nullGradient / Math.max(alpha, RULES.LEAST_GRID_ALPHA);
   let reached = largest;

@@ -1,4 +1,4 @@
-import { heap } from '../../linalg/heap.ts';
+import { kernels } from '../../linalg/kernels.ts';
 import type { Fit, PathReplicate, Summaries, Summary } from '../backend.ts';
 import type { Solution } from './follower.ts';
 import { HeldOutRows } from './held-out.ts';
@@ -17,22 +17,21 @@ export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate)
     const { origin, shift } = view.response;
     const [valueAt, units, means] = [0, 1, 2].map(() => new Float64Array(view.width));
     function record({ support, df, kkt, logistic }: Solution, lambda: number, devianceRatio: number): void {
-      const positions = new Uint32Array(support.length);
+      const indices = new Uint32Array(support.length);
       let ascending = true;
       for (let k = 0; k < support.length; k++) {
         const { position, beta } = support[k];
         if (units[position] === 0) [units[position], means[position]] = [view.unitOf(position), view.meanOf(position)];
         valueAt[position] = beta * units[position];
-        positions[k] = position;
-        ascending &&= k === 0 || positions[k - 1] < position;
+        indices[k] = position;
+        ascending &&= k === 0 || indices[k - 1] < position;
       }
-      if (!ascending) positions.sort();
-      const [indices, values] = [new Array<number>(support.length), new Array<number>(support.length)];
+      if (!ascending) indices.sort();
+      const values = new Float64Array(indices.length);
       let intercept = (logistic?.intercept ?? 0) + origin + shift;
-      for (let k = 0; k < positions.length; k++) {
-        indices[k] = positions[k];
-        values[k] = valueAt[positions[k]];
-        intercept -= values[k] * means[positions[k]];
+      for (let k = 0; k < indices.length; k++) {
+        values[k] = valueAt[indices[k]];
+        intercept -= values[k] * means[indices[k]];
       }
       fits.push({ lambda, devianceRatio, df, kkt, indices, values, intercept });
     }
@@ -74,13 +73,12 @@ export const recorders: { [S in Summary]: (view: View, replicate: PathReplicate)
     return { summary: () => ({ losses }), record };
   },
 
-  projections(view, { probe = [] }) {
-    const unscaled = heap.copyOf(view.rows.map((row, i) => (probe[row] * view.response.scale) / view.rootWeights[i]));
+  projections(view) {
     const dfs: number[] = [];
     const products: number[] = [];
     function record({ df, residual }: Solution): void {
       dfs.push(df);
-      products.push(heap.dot(unscaled, residual, view.rows.length));
+      products.push(kernels.dot(view.probe, residual, view.length));
     }
     return { summary: () => ({ dfs, products }), record };
   },

@@ -122,7 +122,7 @@ export class RidgeSystem {
       }
       const residual = heap.f64.slice(left, left + length);
       for (let i = 0; i < size; i++) heap.f64[left + i] -= l2 * heap.f64[dual + i];
-      const error = Math.sqrt(heap.dot(left, left, size));
+      const error = Math.sqrt(kernels.dot(left, left, size));
       if (!this.draft || error <= REFINED || round === MOST_REFINEMENTS) return { dual, residual, error };
     }
   }
@@ -137,7 +137,7 @@ export class RidgeSystem {
       );
       for (let round = 0; round < 3; round++) gram.solve(-rough * (1 - 1e-7), vector);
       const squares = view.products(vector).reduce((sum, product, j) => sum + (product * stretches[j]) ** 2, 0);
-      return squares / heap.dot(vector, vector, size);
+      return squares / kernels.dot(vector, vector, size);
     });
   }
 

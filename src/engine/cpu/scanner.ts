@@ -101,7 +101,7 @@ export class Scanner {
     const { length, width } = this.view;
     const { f64 } = heap;
     // Along a path the residual mostly shrinks, which lowers every gradient in proportion.
-    const overlap = heap.dot(residual, lastResidual, length) / heap.dot(lastResidual, lastResidual, length);
+    const overlap = kernels.dot(residual, lastResidual, length) / kernels.dot(lastResidual, lastResidual, length);
     const shrink = overlap > 1e-3 ? Math.min(overlap, 1) : 1e-3;
     let squares = 0;
     for (let i = 0; i < length; i++) {

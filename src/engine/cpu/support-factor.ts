@@ -1,5 +1,6 @@
 import { Cholesky } from '../../linalg/cholesky.ts';
 import { heap } from '../../linalg/heap.ts';
+import { kernels } from '../../linalg/kernels.ts';
 import type { Member, Penalty, WorkingSet } from './working-set.ts';
 
 /** A smaller pivot means that the support already spans the column. */
@@ -110,7 +111,7 @@ export class SupportFactor {
     for (let k = 0; k < size; k++) f64[remainder + k] = slopes[k];
     let progress = Number.POSITIVE_INFINITY;
     for (let iteration = 0; iteration < 40; iteration++) {
-      const next = heap.dot(remainder, solved, size);
+      const next = kernels.dot(remainder, solved, size);
       const carry = next / progress;
       progress = next;
       let curvature = 0;

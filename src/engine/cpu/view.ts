@@ -1,7 +1,7 @@
 import { blockOf, type Matrix, offsetInBlock, roundUp } from '../../data/matrix.ts';
 import { heap } from '../../linalg/heap.ts';
 import { kernels } from '../../linalg/kernels.ts';
-import type { Replicate, Scaling } from '../backend.ts';
+import type { PathReplicate, Replicate, Scaling } from '../backend.ts';
 import { isPlain, type ScaledResponse, scaledValue, scaleResponse, widthOf } from '../problem.ts';
 import { tilesOf } from './tiles.ts';
 
@@ -22,16 +22,18 @@ export class View {
   readonly response: ScaledResponse;
   /** The scaled response, on the heap. */
   target: number;
+  /** On the heap, scaled so that its product with a residual is on the data's own scale. 0 if there is none. */
+  probe = 0;
   /** Mean and variance of each of the matrix's columns under the view's weights, side by side. */
   private readonly moments: Float64Array | null;
   readonly plain: boolean;
 
   constructor(
     readonly matrix: Matrix,
-    readonly replicate: Replicate,
+    readonly replicate: Replicate & Pick<PathReplicate, 'probe'>,
     readonly scaling: Scaling,
   ) {
-    const { weights } = replicate;
+    const { weights, probe } = replicate;
     this.width = widthOf(matrix, replicate);
     this.plain = isPlain(replicate, scaling);
     for (let i = 0; i < matrix.n; i++) {
@@ -42,6 +44,10 @@ export class View {
     this.length = roundUp(this.rows.length, 4);
     this.response = scaleResponse(replicate, scaling.intercept);
     this.target = this.targetFor(replicate, this.response);
+    if (probe) {
+      const values = this.rows.map((row, i) => (probe[row] * this.response.scale) / this.rootWeights[i]);
+      this.probe = heap.copyOf(values, this.length);
+    }
     this.moments = weights ? this.weightedMoments(weights) : null;
   }
 

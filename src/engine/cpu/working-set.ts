@@ -164,11 +164,12 @@ export class WorkingSet {
       const difference = heap.allocate(this.view.length);
       for (const [k, member] of this.members.entries()) heap.f64[this.values + k] = member.beta - otherBeta(member);
       this.multiply(this.members, difference);
-      return Math.sqrt(heap.dot(difference, difference, this.view.length));
+      return Math.sqrt(kernels.dot(difference, difference, this.view.length));
     });
   }
 
-  private listOf(members: Member[]): number {
+  /** The members' columns, as a list that holds until the set is next used. */
+  listOf(members: Member[]): number {
     const { i32 } = heap;
     for (let k = 0; k < members.length; k++) i32[2 * this.list + k] = members[k].column;
     return this.list;

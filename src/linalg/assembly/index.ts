@@ -3,4 +3,4 @@ export { raiseBounds, resetBounds } from './bounds';
 export { addGram, reweight } from './gram';
 export { standardise } from './standardise';
 export { removeColumn, solveTransposed, solveUpper } from './triangular';
-export { addOuter, combine, dots, moments, sketchDots } from './vectors';
+export { addOuter, addScaled, combine, dot, dots, moments, sketchDots } from './vectors';

@@ -1,5 +1,26 @@
 import { addProduct, at, listed, sumLanes, total } from './simd';
 
+export function dot(left: u32, right: u32, length: u32): f64 {
+  const a = at(left);
+  const b = at(right);
+  let low = f64x2.splat(0);
+  let high = low;
+  for (let i: usize = 0; i < at(length & ~3); i += 32) {
+    low = addProduct(low, v128.load(a + i), v128.load(b + i));
+    high = addProduct(high, v128.load(a + i, 16), v128.load(b + i, 16));
+  }
+  let sum = total(f64x2.add(low, high));
+  for (let i = at(length & ~3); i < at(length); i += 8) sum += load<f64>(a + i) * load<f64>(b + i);
+  return sum;
+}
+
+export function addScaled(base: u32, factor: f64, vector: u32, length: u32, out: u32): void {
+  const factors = f64x2.splat(factor);
+  for (let i: usize = 0; i < at(length); i += 16) {
+    v128.store(at(out) + i, addProduct(v128.load(at(base) + i), factors, v128.load(at(vector) + i)));
+  }
+}
+
 // Vectors go four at a time, to share loads. A short last group repeats its last vector, so every
 // vector is summed in the same order wherever it stands, and equal vectors give equal results.
 
