@@ -1,4 +1,4 @@
-/** `npm run bench:zonal`: the zonal study at two correlations. docs/inference.md explains the table. */
+/** `npm run bench:zonal`: the zonal study at two correlations. docs/diagnostics.md explains the table. */
 
 import { zonalStudy } from '../src/index.ts';
 import { formatTable } from './text-table.ts';
