@@ -18,7 +18,8 @@ violation <- function(fit, x, y) {
   alpha <- if (is.null(fit$call$alpha)) 1 else eval(fit$call$alpha)
   logistic <- inherits(fit, "lognet")
   if (logistic) y <- classes
-  steps <- unique(round(seq(1, length(fit$lambda), length.out = 8)))
+  # glmnet solves its first step at an infinite penalty, whatever λ it reports there.
+  steps <- unique(round(seq(2, length(fit$lambda), length.out = 8)))
   scales <- sqrt(colMeans(x^2) - colMeans(x)^2)
   beta <- as.matrix(fit$beta[, steps]) * scales
   gradients <- crossprod(x, y - predict(fit, x, s = fit$lambda[steps], type = "response")) / nrow(x) / scales
