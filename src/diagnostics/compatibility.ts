@@ -29,8 +29,10 @@ export interface CompatibilityBounds {
 const CONE = 3;
 /** Up to this size all 2^(s−1) sign patterns are tried. Beyond it, signs are flipped while that helps. */
 const MOST_EXACT = 10;
-/** The search ends, with the bounds it has, after passes over the design worth about this long. */
+/** The search ends, with the bounds it has, after work worth about this long. */
 const BUDGET_SECONDS = 20;
+/** What a step spends on each entry of the corral's vertices. */
+const ENTRY_SECONDS = 3e-9;
 export const COMPATIBILITY_GAP = 1e-9;
 
 interface Vertex {
@@ -100,7 +102,8 @@ class Search {
   /** Each column's norm, and 0 for those of the support. */
   private readonly outsideNorms: Float64Array;
   private readonly unit: number;
-  private passesLeft: number;
+  private readonly passSeconds: number;
+  private secondsLeft = BUDGET_SECONDS;
 
   constructor(matrix: Matrix, { support, standardize }: CompatibilityProblem) {
     this.view = new View(matrix, { y: new Float64Array(matrix.n) }, { intercept: true, standardize: true });
@@ -109,7 +112,7 @@ class Search {
     this.members = support.map((column) => this.column(column, this.outsideNorms[column]));
     this.unit = Math.max(...this.members.map((member) => dot(member, member)));
     for (const column of support) this.outsideNorms[column] = 0;
-    this.passesLeft = BUDGET_SECONDS / rankSeconds(matrix.n, matrix.p, 'correlation');
+    this.passSeconds = rankSeconds(matrix.n, matrix.p, 'correlation');
   }
 
   /** Solves under one pattern of signs, or stops once it cannot beat the best. Returns its lower bound. */
@@ -119,19 +122,20 @@ class Search {
       corral.add({ ...this.extremeVertex(this.members[0], signs), weight: 1 });
       for (let lower = 0; ; ) {
         const point = corral.settle();
+        this.secondsLeft -= ENTRY_SECONDS * corral.vertices.length * point.length;
         const value = dot(point, point);
         if (value < this.best.upper) this.record(value, corral);
         const vertex = this.extremeVertex(point, signs);
         // The whole polytope lies beyond the plane through that vertex.
         lower = Math.max(lower, value && Math.max(0, dot(point, vertex.point)) ** 2 / value);
         const decided = this.best.upper - lower <= 1e-3 * COMPATIBILITY_GAP * this.unit;
-        if (decided || this.passesLeft <= 0 || !corral.add(vertex)) return lower;
+        if (decided || this.secondsLeft <= 0 || !corral.add(vertex)) return lower;
       }
     });
   }
 
   get finished(): boolean {
-    return this.passesLeft <= 0 || this.best.upper <= 1e-3 * COMPATIBILITY_GAP * this.unit;
+    return this.secondsLeft <= 0 || this.best.upper <= 1e-3 * COMPATIBILITY_GAP * this.unit;
   }
 
   private record(upper: number, { vertices }: Corral): void {
@@ -143,7 +147,7 @@ class Search {
   /** The vertex that lies furthest against `direction`. */
   private extremeVertex(direction: Float64Array, signs: number[]): Vertex {
     const { members, outsideNorms, view, scratch } = this;
-    this.passesLeft--;
+    this.secondsLeft -= this.passSeconds;
     const inside = members.map((column, k) => signs[k] * dot(column, direction));
     const member = inside.indexOf(Math.min(...inside));
     heap.f64.set(direction, scratch);

@@ -10,10 +10,10 @@ import { type CommonOptions, type CommonResult, commonOptions, Session } from '.
 import { runTask } from '../engine/threads/pool.ts';
 import { screen } from '../estimators/screen.ts';
 import { noiseOf } from '../inference/refit.ts';
-import { symmetricEigen } from '../linalg/eigen.ts';
 import { dot, LeastSquares } from '../linalg/least-squares.ts';
 import { selectModel } from '../selection/select-model.ts';
 import { COMPATIBILITY_GAP, compatibilityTask } from './compatibility.ts';
+import { condensedDesign, correlationsOf, smallestEigenvalue } from './correlations.ts';
 import { meaningsOf } from './meanings.ts';
 import { type CorrelatedPair, closestPairs } from './near-duplicates.ts';
 
@@ -101,14 +101,17 @@ export async function diagnoseDesign(
     seconds: paired.length * pass,
     hostShare: 0.05,
   });
+  const all = p < n && p <= MOST_DENSE ? correlationsOf(matrix, Array.from(indices(p))) : null;
+  // φ² depends on the covariances alone, and each step of its search costs in proportion to the rows.
+  const short = all && n > 4 * p ? await condensedDesign(all) : matrix;
   const [[searched], { pairs, largest }] = await Promise.all([
-    runTask(compatibilityTask, matrix, null, [{ support, standardize }], () => 100 * s * pass, session.quiet),
+    runTask(compatibilityTask, short, null, [{ support, standardize }], () => 100 * s * pass, session.quiet),
     closestPairs(matrix, paired, threshold, session),
   ]);
 
   const irrepresentable = irrepresentableOf(matrix, support, signs, standardize);
-  const onSupport = await smallestEigenvalue(matrix, support, standardize);
-  const overall = p < n && p <= MOST_DENSE ? await smallestEigenvalue(matrix, Array.from(indices(p)), standardize) : 0;
+  const onSupport = await smallestEigenvalue(correlationsOf(matrix, support), standardize);
+  const overall = all ? await smallestEigenvalue(all, standardize) : 0;
   const incoherent = standardize && allPairs && !matrix.twins && design.constantColumns.length === 0;
   const eigenvalueLower = Math.max(overall, incoherent ? 1 - (7 * s - 1) * largest : 0);
   // Van de Geer and Bühlmann (2009).
@@ -177,14 +180,4 @@ function irrepresentableOf(matrix: Matrix, support: number[], signs: number[] | 
     worst = Math.max(worst, dot(row, row.map(Math.sign)));
   }
   return { value: signs && value, worst };
-}
-
-async function smallestEigenvalue(matrix: Matrix, variables: number[], standardize: boolean): Promise<number> {
-  const columns = centredColumns(matrix, variables, indices(matrix.n));
-  const scales = variables.map((column) => (standardize ? 1 : matrix.scales[column]));
-  const { values } = await symmetricEigen(
-    columns.map((a, i) => columns.map((b, j) => (scales[i] * scales[j] * dot(a, b)) / matrix.n)),
-  );
-  const least = Math.min(...values);
-  return least > 1e-12 * Math.max(...values) ? least : 0;
 }
