@@ -12,6 +12,7 @@ import { View } from '../engine/cpu/view.ts';
 import type { Task } from '../engine/threads/pool.ts';
 import { Cholesky } from '../linalg/cholesky.ts';
 import { heap } from '../linalg/heap.ts';
+import { kernels } from '../linalg/kernels.ts';
 import { addScaled, dot } from '../linalg/least-squares.ts';
 
 export interface CompatibilityProblem {
@@ -32,7 +33,7 @@ const MOST_EXACT = 10;
 /** The search ends, with the bounds it has, after work worth about this long. */
 const BUDGET_SECONDS = 20;
 /** What a step spends on each entry of the corral's vertices. */
-const ENTRY_SECONDS = 3e-9;
+const ENTRY_SECONDS = 2e-9;
 export const COMPATIBILITY_GAP = 1e-9;
 
 interface Vertex {
@@ -44,9 +45,12 @@ interface Vertex {
 
 /** The vertices whose mixture is the present point, with a factor of 11ᵀ + VᵀV. */
 class Corral {
-  readonly vertices: Vertex[] = [];
+  /** Each point is kept at `place` on the heap. */
+  readonly vertices: (Omit<Vertex, 'point'> & { place: number })[] = [];
+  private readonly freePlaces: number[] = [];
   private readonly factor: Cholesky;
   private readonly scratch: number;
+  private readonly list: number;
 
   /** `unit` is the size of the squared norms, which stands in for the 1. */
   constructor(
@@ -55,22 +59,26 @@ class Corral {
   ) {
     this.factor = new Cholesky(length + 1);
     this.scratch = heap.allocate(length + 8);
+    this.list = heap.allocateList(length + 8);
   }
 
   /** False if the vertices already span it, so that nothing more can be gained. */
-  add(vertex: Vertex): boolean {
-    const { vertices, factor, scratch, unit } = this;
-    for (const [k, { point }] of vertices.entries()) heap.f64[scratch + k] = unit + dot(point, vertex.point);
-    const pivot = factor.pivot(scratch, unit + dot(vertex.point, vertex.point));
-    if (pivot < 1e-13 * unit || vertices.length > this.length) return false;
+  add({ point, member, weight }: Vertex): boolean {
+    const { vertices, factor, scratch, unit, length } = this;
+    const place = this.freePlaces.pop() ?? heap.reserve(length);
+    heap.f64.set(point, place);
+    kernels.dots(this.places(), vertices.length, place, length, scratch);
+    for (const k of vertices.keys()) heap.f64[scratch + k] += unit;
+    const pivot = factor.pivot(scratch, unit + dot(point, point));
+    if (pivot < 1e-13 * unit || vertices.length > length) return false;
     factor.append(scratch, pivot);
-    vertices.push(vertex);
+    vertices.push({ place, member, weight });
     return true;
   }
 
   /** Moves toward the nearest point of the vertices' plane, dropping each vertex whose weight reaches zero. */
   settle(): Float64Array {
-    const { vertices, factor, scratch } = this;
+    const { vertices, factor, scratch, length } = this;
     for (let leaving = 0; leaving >= 0; ) {
       heap.f64.fill(1, scratch, scratch + vertices.length);
       factor.solve(scratch);
@@ -84,13 +92,22 @@ class Corral {
       }
       for (const [k, vertex] of vertices.entries()) vertex.weight += step * moves[k];
       if (leaving >= 0) {
-        vertices.splice(leaving, 1);
+        this.freePlaces.push(vertices.splice(leaving, 1)[0].place);
         factor.remove(leaving);
       }
     }
-    const mixture = new Float64Array(this.length);
-    for (const { point, weight } of vertices) addScaled(mixture, weight, point);
-    return mixture;
+    return heap.scoped(() => {
+      const mixture = heap.allocate(length);
+      for (const [k, { weight }] of vertices.entries()) heap.f64[scratch + k] = weight;
+      kernels.combine(this.places(), vertices.length, scratch, length, mixture);
+      return heap.f64.slice(mixture, mixture + length);
+    });
+  }
+
+  /** The list of the points, as the kernels take it. */
+  private places(): number {
+    for (const [k, { place }] of this.vertices.entries()) heap.i32[2 * this.list + k] = place;
+    return this.list;
   }
 }
 
