@@ -12,6 +12,6 @@ for (const method of SCREENING_METHODS) {
   const { ranking } = await screen(design, y, { method, keep: KEEP });
   const found = ranking.filter((gene) => truth.includes(gene)).length;
   const labels = ranking.map((gene) => names[gene] + (truth.includes(gene) ? '*' : ''));
-  console.log(`${method.padEnd(6)} found ${found} of ${truth.length}   ${labels.join(' ')}`);
+  console.log(`${method.padEnd(8)} found ${found} of ${truth.length}   ${labels.join(' ')}`);
 }
 console.log('\nFor your own data: npx lassoscreen screen FILE --response NAME');
