@@ -143,15 +143,18 @@ describe('diagnoseDesign', () => {
     expect(compatibility.lower).toBeGreaterThan(1e-4);
   });
 
-  test.each([true, false])('repeating the rows changes no condition, with standardize %s', async (standardize) => {
-    const x = randomData(20, 8, 6).x.map((row) => [...row.map((value, j) => value * 10 ** (j - 2)), 5, row[4]]);
-    const options = { support: [1, 2], standardize };
-    const few = await diagnoseDesign(x, null, options);
-    const many = await diagnoseDesign(new Array(30).fill(x).flat(), null, options);
-    const phi = close(few.compatibility.upper);
-    expect(few.compatibility.lower).toBeGreaterThan(1e-4);
-    expect(many.compatibility).toEqual({ lower: phi, upper: phi, exact: true });
-  });
+  test.each([true, false])(
+    'repeating the rows keeps the compatibility constant, with standardize %s',
+    async (standardize) => {
+      const x = randomData(20, 8, 6).x.map((row) => [...row.map((value, j) => value * 10 ** (j - 2)), 5, row[4]]);
+      const options = { support: [1, 2], standardize };
+      const few = await diagnoseDesign(x, null, options);
+      const many = await diagnoseDesign(new Array(30).fill(x).flat(), null, options);
+      const phi = close(few.compatibility.upper);
+      expect(few.compatibility.lower).toBeGreaterThan(1e-4);
+      expect(many.compatibility).toEqual({ lower: phi, upper: phi, exact: true });
+    },
+  );
 
   test('a large support gets bounds, and a response chooses one', async () => {
     const { x, y } = randomData(200, 30, 4);
