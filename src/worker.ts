@@ -1,6 +1,7 @@
 /** The entry point of worker threads. */
 
 import { compatibilityTask } from './diagnostics/compatibility.ts';
+import { correlationsTask } from './diagnostics/correlations.ts';
 import { cpuTasks } from './engine/cpu/backend.ts';
 import { serveTasks } from './engine/threads/lane.ts';
 import { conditioningTask } from './estimators/conditioning.ts';
@@ -20,6 +21,7 @@ serveTasks([
   combineTask,
   rivalsTask,
   compatibilityTask,
+  correlationsTask,
   rowGramTask,
   ridgeDirectionsTask,
 ]);

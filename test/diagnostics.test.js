@@ -156,6 +156,12 @@ describe('diagnoseDesign', () => {
     },
   );
 
+  test('a design tall enough for the workers has the eigenvalue of its covariance', async () => {
+    const x = new Array(120).fill(withCovariance(equicorrelated(100, 0.5))).flat();
+    const { restrictedEigenvalue } = await diagnoseDesign(x, null, { support: [0, 1], backend: 'cpu' });
+    expect(restrictedEigenvalue).toEqual({ lower: close(0.5), upper: close(0.5) });
+  });
+
   test('a large support gets bounds, and a response chooses one', async () => {
     const { x, y } = randomData(200, 30, 4);
     const { compatibility } = await diagnoseDesign(x, null, { support: [...new Array(14).keys()] });

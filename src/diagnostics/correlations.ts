@@ -1,6 +1,8 @@
 /** What the dense matrix of a few columns' correlations gives. */
 import { matrixOf, toDesign } from '../data/design.ts';
 import { columnOf, type Matrix } from '../data/matrix.ts';
+import type { Control } from '../engine/backend.ts';
+import { runTask, type Task } from '../engine/threads/pool.ts';
 import { symmetricEigen } from '../linalg/eigen.ts';
 import { dot } from '../linalg/least-squares.ts';
 
@@ -10,9 +12,18 @@ export interface Correlations {
   scales: number[];
 }
 
-export function correlationsOf(matrix: Matrix, variables: number[]): Correlations {
-  const columns = variables.map((column) => columnOf(matrix, column));
-  const lower = columns.map((a, i) => columns.slice(0, i + 1).map((b) => dot(a, b) / matrix.n));
+/** Rows of the lower triangle, for the variables in the settings. */
+export const correlationsTask: Task<number[], number, number[]> = {
+  name: 'correlations',
+  run(matrix, variables, rows) {
+    const columns = variables.map((column) => columnOf(matrix, column));
+    return rows.map((i) => columns.slice(0, i + 1).map((other) => dot(columns[i], other) / matrix.n));
+  },
+};
+
+export async function correlationsOf(matrix: Matrix, variables: number[], control: Control): Promise<Correlations> {
+  const seconds = (row: number) => 1e-9 * matrix.n * (row + 1);
+  const lower = await runTask(correlationsTask, matrix, variables, [...variables.keys()], seconds, control);
   return {
     values: lower.map((row, i) => lower.map((other, j) => (j <= i ? row[j] : other[i]))),
     scales: variables.map((column) => matrix.scales[column]),

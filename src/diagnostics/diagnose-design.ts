@@ -101,7 +101,7 @@ export async function diagnoseDesign(
     seconds: paired.length * pass,
     hostShare: 0.05,
   });
-  const all = p < n && p <= MOST_DENSE ? correlationsOf(matrix, Array.from(indices(p))) : null;
+  const all = p < n && p <= MOST_DENSE ? await correlationsOf(matrix, Array.from(indices(p)), session.quiet) : null;
   // φ² depends on the covariances alone, and each step of its search costs in proportion to the rows.
   const short = all && n > 4 * p ? await condensedDesign(all) : matrix;
   const [[searched], { pairs, largest }] = await Promise.all([
@@ -110,7 +110,7 @@ export async function diagnoseDesign(
   ]);
 
   const irrepresentable = irrepresentableOf(matrix, support, signs, standardize);
-  const onSupport = await smallestEigenvalue(correlationsOf(matrix, support), standardize);
+  const onSupport = await smallestEigenvalue(await correlationsOf(matrix, support, session.quiet), standardize);
   const overall = all ? await smallestEigenvalue(all, standardize) : 0;
   const incoherent = standardize && allPairs && !matrix.twins && design.constantColumns.length === 0;
   const eigenvalueLower = Math.max(overall, incoherent ? 1 - (7 * s - 1) * largest : 0);
